@@ -33,8 +33,9 @@ policy_types:
         description: The catalog item to order first.
       item_inputs:
         type: map
+        entry_schema: string
         required: false
-        description: The inputs to order that item with.
+        description: The inputs to order that item with, as they would be typed into its form.
 
 data_types:
   libretto.Preference:
