@@ -1,0 +1,325 @@
+package tosca
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+// A function is a built-in function.
+type function struct {
+	min, max int  // arguments
+	result   Base // AnyBase when it depends on the arguments
+	// takes lists the bases that each argument may have; the last entry
+	// repeats. An empty entry allows all.
+	takes    [][]Base
+	compares bool // its two arguments are of one type, or a list of it
+	v1       bool // 1.x has it too
+	// apply is nil for the functions that an Env answers.
+	apply func(args []any) (any, error)
+}
+
+var builtInFunctions = sync.OnceValue(func() map[string]function {
+	const many = Unbounded
+	var (
+		boolean  = [][]Base{{BooleanBase}}
+		text     = []Base{StringBase}
+		lists    = []Base{ListBase}
+		numbers  = []Base{IntegerBase, FloatBase}
+		amounts  = []Base{IntegerBase, FloatBase, ScalarBase}
+		sequence = [][]Base{{StringBase, ListBase}}
+		holder   = []Base{ListBase, MapBase, ComplexBase}
+		keyed    = []Base{MapBase, ComplexBase}
+	)
+	test := func(takes [][]Base, apply func(a, b any) (bool, error)) function {
+		return function{min: 2, max: 2, result: BooleanBase, takes: takes, apply: func(args []any) (any, error) {
+			if args[0] == nil || args[1] == nil {
+				return false, nil
+			}
+			return apply(args[0], args[1])
+		}}
+	}
+	comparison := func(f function) function {
+		f.compares = true
+		return f
+	}
+	order := func(holds func(order int) bool) function {
+		ordered := [][]Base{{IntegerBase, FloatBase, StringBase, TimestampBase, VersionBase, ScalarBase}}
+		return comparison(test(ordered, func(a, b any) (bool, error) {
+			order, ok := Compare(a, b)
+			return ok && holds(order), nil
+		}))
+	}
+	rounding := func(round func(float64) float64) function {
+		return function{min: 1, max: 1, result: IntegerBase, takes: [][]Base{numbers}, apply: roundWith(round)}
+	}
+	return map[string]function{
+		"get_input":            {min: 1, max: many, v1: true},
+		"get_property":         {min: 2, max: many, v1: true},
+		"get_attribute":        {min: 2, max: many, v1: true},
+		"get_artifact":         {min: 2, max: many, v1: true, result: StringBase},
+		"get_operation_output": {min: 4, max: 4, v1: true},
+		"get_nodes_of_type":    {min: 1, max: 1, v1: true, result: ListBase},
+		"available_allocation": {min: 2, max: many},
+		"value":                {max: many},
+		"node_index":           {result: IntegerBase},
+		"relationship_index":   {result: IntegerBase},
+
+		"and": {min: 2, max: many, result: BooleanBase, takes: boolean},
+		"or":  {min: 2, max: many, result: BooleanBase, takes: boolean},
+		"not": {min: 1, max: 1, result: BooleanBase, takes: boolean, apply: func(args []any) (any, error) {
+			return args[0] != true, nil
+		}},
+		"xor": {min: 2, max: 2, result: BooleanBase, takes: boolean, apply: func(args []any) (any, error) {
+			return (args[0] == true) != (args[1] == true), nil
+		}},
+
+		"equal": {min: 2, max: 2, result: BooleanBase, compares: true, apply: func(args []any) (any, error) {
+			return Equal(args[0], args[1]), nil
+		}},
+		"greater_than":     order(func(o int) bool { return o > 0 }),
+		"greater_or_equal": order(func(o int) bool { return o >= 0 }),
+		"less_than":        order(func(o int) bool { return o < 0 }),
+		"less_or_equal":    order(func(o int) bool { return o <= 0 }),
+		"valid_values": comparison(test([][]Base{nil, lists}, func(a, b any) (bool, error) {
+			return hasEntries(true, entriesOf)(b, []any{a})
+		})),
+		"matches": test([][]Base{text}, matches),
+
+		"has_prefix": test(sequence, within(strings.HasPrefix, func(at, _ int) bool { return at == 0 })),
+		"has_suffix": test(sequence, within(strings.HasSuffix, func(at, last int) bool { return at == last })),
+		"contains":   test(sequence, within(strings.Contains, func(_, _ int) bool { return true })),
+		"has_entry": test([][]Base{holder, nil}, func(a, b any) (bool, error) {
+			return hasEntries(true, entriesOf)(a, []any{b})
+		}),
+		"has_key": test([][]Base{keyed, nil}, func(a, b any) (bool, error) {
+			return hasEntries(true, keysOf)(a, []any{Format(b)})
+		}),
+		"has_all_entries": test([][]Base{holder, lists}, hasEntries(true, entriesOf)),
+		"has_any_entry":   test([][]Base{holder, lists}, hasEntries(false, entriesOf)),
+		"has_all_keys":    test([][]Base{keyed, lists}, hasEntries(true, keysOf)),
+		"has_any_key":     test([][]Base{keyed, lists}, hasEntries(false, keysOf)),
+
+		"length": {min: 1, max: 1, result: IntegerBase, apply: length,
+			takes: [][]Base{{StringBase, BytesBase, ListBase, MapBase, ComplexBase}}},
+		"concat":       {min: 1, max: many, v1: true, apply: concat},
+		"join":         {min: 1, max: 2, v1: true, result: StringBase, takes: [][]Base{lists, text}, apply: join},
+		"token":        {min: 3, max: 3, v1: true, result: StringBase, takes: [][]Base{text, text, {IntegerBase}}, apply: token},
+		"union":        {min: 1, max: many, result: ListBase, takes: [][]Base{lists}, apply: setOperation(false)},
+		"intersection": {min: 1, max: many, result: ListBase, takes: [][]Base{lists}, apply: setOperation(true)},
+
+		"sum":        {min: 1, max: many, takes: [][]Base{amounts}, apply: fold(add)},
+		"difference": {min: 2, max: 2, takes: [][]Base{amounts}, apply: fold(subtract)},
+		"product":    {min: 1, max: many, takes: [][]Base{amounts, numbers}, apply: fold(multiply)},
+		"quotient":   {min: 2, max: 2, takes: [][]Base{amounts, numbers}, apply: fold(divide)},
+		"remainder":  {min: 2, max: 2, takes: [][]Base{{IntegerBase, ScalarBase}, {IntegerBase}}, apply: fold(remainder)},
+		"round":      rounding(roundHalfDown),
+		"floor":      rounding(math.Floor),
+		"ceil":       rounding(math.Ceil),
+	}
+})
+
+// FunctionNames returns the built-in functions of a dialect, without "$".
+func FunctionNames(d Dialect) []string {
+	var names []string
+	for name, fn := range builtInFunctions() {
+		if d == V20 && !onlyV1(name) || d != V20 && fn.v1 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func onlyV1(name string) bool { return name == "get_operation_output" || name == "get_nodes_of_type" }
+
+var patterns = sync.OnceValue(func() *lru.Cache[string, *regexp.Regexp] {
+	cache, _ := lru.New[string, *regexp.Regexp](512) // fails only for a size below one
+	return cache
+})
+
+func compilePattern(pattern string) (*regexp.Regexp, error) {
+	if re, ok := patterns().Get(pattern); ok {
+		return re, nil
+	}
+	re, err := regexp.Compile(pattern)
+	if err == nil {
+		patterns().Add(pattern, re)
+	}
+	return re, err
+}
+
+func matches(text, pattern any) (bool, error) {
+	re, err := compilePattern(Format(pattern))
+	if err != nil {
+		return false, fmt.Errorf("has a pattern that cannot be read: %w", err)
+	}
+	return re.MatchString(Format(text)), nil
+}
+
+// within makes a test of whether one text or list lies inside another, at an
+// allowed place.
+func within(inText func(s, part string) bool, allowed func(at, last int) bool) func(a, b any) (bool, error) {
+	return func(a, b any) (bool, error) {
+		if text, ok := a.(string); ok {
+			return inText(text, Format(b)), nil
+		}
+		list, isList := a.([]any)
+		part, isPart := b.([]any)
+		if !isList || !isPart {
+			return false, errors.New("needs two texts or two lists")
+		}
+		last := len(list) - len(part)
+		for at := 0; at <= last; at++ {
+			if allowed(at, last) && slices.EqualFunc(list[at:at+len(part)], part, Equal) {
+				return true, nil
+			}
+		}
+		return false, nil
+	}
+}
+
+func entriesOf(v any) ([]any, bool) {
+	if values, ok := v.(map[string]any); ok {
+		return slices.Collect(maps.Values(values)), true
+	}
+	list, ok := v.([]any)
+	return list, ok
+}
+
+func keysOf(v any) ([]any, bool) {
+	values, ok := v.(map[string]any)
+	var keys []any
+	for key := range values {
+		keys = append(keys, key)
+	}
+	return keys, ok
+}
+
+func holds(list []any, v any) bool {
+	return slices.ContainsFunc(list, func(entry any) bool { return Equal(v, entry) })
+}
+
+// hasEntries makes a test of whether all, or any, of a list are among the parts of a value.
+func hasEntries(all bool, parts func(any) ([]any, bool)) func(a, b any) (bool, error) {
+	return func(a, b any) (bool, error) {
+		have, ok := parts(a)
+		wanted, isList := b.([]any)
+		if !ok || !isList {
+			return false, fmt.Errorf("cannot look for %s in %s", describe(b), describe(a))
+		}
+		for _, v := range wanted {
+			if holds(have, v) != all {
+				return !all, nil
+			}
+		}
+		return all, nil
+	}
+}
+
+func length(args []any) (any, error) {
+	switch v := args[0].(type) {
+	case nil:
+		return int64(0), nil
+	case string:
+		return int64(utf8.RuneCountInString(v)), nil
+	case []byte:
+		return int64(len(v)), nil
+	case []any:
+		return int64(len(v)), nil
+	case map[string]any:
+		return int64(len(v)), nil
+	}
+	return nil, fmt.Errorf("cannot measure %s", describe(args[0]))
+}
+
+// errTooLong stops values that double at each step of a chain of functions.
+var errTooLong = fmt.Errorf("gives a value larger than the limit of %d MiB", MaxFileSize>>20)
+
+func concat(args []any) (any, error) {
+	if _, ok := args[0].([]any); !ok {
+		return join([]any{args})
+	}
+	all := []any{}
+	for _, arg := range args {
+		list, ok := arg.([]any)
+		if !ok && arg != nil {
+			return nil, fmt.Errorf("cannot add %s to a list", describe(arg))
+		}
+		if all = append(all, list...); len(all) > MaxFileSize/16 {
+			return nil, errTooLong
+		}
+	}
+	return all, nil
+}
+
+func join(args []any) (any, error) {
+	list, ok := args[0].([]any)
+	if !ok && args[0] != nil {
+		return nil, fmt.Errorf("needs a list, not %s", describe(args[0]))
+	}
+	var text strings.Builder
+	for i, entry := range list {
+		if i > 0 && len(args) > 1 {
+			text.WriteString(Format(args[1]))
+		}
+		if text.WriteString(Format(entry)); text.Len() > MaxFileSize {
+			return nil, errTooLong
+		}
+	}
+	return text.String(), nil
+}
+
+func token(args []any) (any, error) {
+	if args[0] == nil {
+		return nil, nil
+	}
+	index, ok := args[2].(int64)
+	if !ok || index < 0 {
+		return nil, errors.New("needs an index of 0 or more")
+	}
+	rest, separators := Format(args[0]), Format(args[1])
+	for i := int64(0); ; i++ {
+		end := strings.IndexAny(rest, separators)
+		switch {
+		case i == index && end < 0:
+			return rest, nil
+		case i == index:
+			return rest[:end], nil
+		case end < 0:
+			return nil, fmt.Errorf("has no part %d in a text of %d parts", index, i+1)
+		}
+		_, size := utf8.DecodeRuneInString(rest[end:])
+		rest = rest[end+size:]
+	}
+}
+
+func setOperation(intersect bool) func(args []any) (any, error) {
+	return func(args []any) (any, error) {
+		result := []any{}
+		for i, arg := range args {
+			list, ok := arg.([]any)
+			if !ok && arg != nil {
+				return nil, fmt.Errorf("needs lists, not %s", describe(arg))
+			}
+			if intersect && i > 0 {
+				result = slices.DeleteFunc(result, func(v any) bool { return !holds(list, v) })
+				continue
+			}
+			for _, v := range list {
+				if !holds(result, v) {
+					result = append(result, v)
+				}
+			}
+		}
+		return result, nil
+	}
+}
