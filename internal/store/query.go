@@ -1,0 +1,173 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Row is one row of a result.
+type Row interface {
+	Scan(dest ...any) error
+}
+
+// Querier reads: a *DB sees what is committed, a *Tx its own changes too.
+type Querier interface {
+	// Each calls fn for every row of the result, until fn fails.
+	Each(ctx context.Context, fn func(Row) error, query string, args ...any) error
+	// QueryRow runs the query when its Row is scanned. See IsMissing.
+	QueryRow(ctx context.Context, query string, args ...any) Row
+}
+
+// Stop, returned by the function given to Each, ends the rows early without an error.
+var Stop = errors.New("stop reading rows") //nolint:staticcheck // a signal like fs.SkipAll, not a failure
+
+// IsMissing reports whether err says that QueryRow found no row.
+func IsMissing(err error) bool {
+	return errors.Is(err, sql.ErrNoRows)
+}
+
+// Each implements Querier.
+func (db *DB) Each(ctx context.Context, fn func(Row) error, query string, args ...any) error {
+	stmt, ok := db.statements.Get(query)
+	if !ok {
+		var err error
+		if stmt, err = db.readers.PrepareContext(ctx, query); err != nil {
+			return err
+		}
+		db.statements.Add(query, stmt)
+	}
+	return eachRow(ctx, stmt, fn, args)
+}
+
+// QueryRow implements Querier.
+func (db *DB) QueryRow(ctx context.Context, query string, args ...any) Row {
+	return firstRow(ctx, db, query, args)
+}
+
+// eachRow looks at ctx between rows only. Interrupting SQLite costs a goroutine
+// for each statement, and would roll back every write that shares the commit.
+func eachRow(ctx context.Context, stmt *sql.Stmt, fn func(Row) error, args []any) error {
+	rows, err := stmt.QueryContext(context.WithoutCancel(ctx), args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := fn(rows); errors.Is(err, Stop) {
+			return rows.Close()
+		} else if err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+type rowFunc func(dest ...any) error
+
+func (f rowFunc) Scan(dest ...any) error { return f(dest...) }
+
+func firstRow(ctx context.Context, q Querier, query string, args []any) Row {
+	return rowFunc(func(dest ...any) error {
+		result := sql.ErrNoRows
+		err := q.Each(ctx, func(row Row) error {
+			result = row.Scan(dest...)
+			return Stop
+		}, query, args...)
+		if err != nil {
+			return err
+		}
+		return result
+	})
+}
+
+// All returns what scan makes of each row.
+func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	all := []T{}
+	err := q.Each(ctx, func(row Row) error {
+		item, err := scan(row)
+		all = append(all, item)
+		return err
+	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// Column returns the values of a query with one column.
+func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
+	return All(ctx, q, scanValue[T], query, args...)
+}
+
+// Value returns the result of a query with one column and one row.
+func Value[T any](ctx context.Context, q Querier, query string, args ...any) (T, error) {
+	return scanValue[T](q.QueryRow(ctx, query, args...))
+}
+
+func scanValue[T any](row Row) (T, error) {
+	var value T
+	err := row.Scan(&value)
+	return value, err
+}
+
+// Args collects the arguments of a query that is put together from parts.
+type Args []any
+
+// Add appends an argument and returns its placeholder.
+func (a *Args) Add(value any) string {
+	*a = append(*a, value)
+	return "$" + strconv.Itoa(len(*a))
+}
+
+// In appends the values and returns a parenthesised list for IN, which matches nothing if there are none.
+func (a *Args) In(values []string) string {
+	if len(values) == 0 {
+		return "(NULL)"
+	}
+	marks := make([]string, len(values))
+	for i, value := range values {
+		marks[i] = a.Add(value)
+	}
+	return "(" + strings.Join(marks, ", ") + ")"
+}
+
+// Like escapes text for use inside a pattern of LIKE … ESCAPE '\'.
+func Like(text string) string {
+	return strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text)
+}
+
+// JSON adapts a Go value to a TEXT column: pass JSON(v) as an argument, and scan into JSON(&v).
+// Numbers that are read into an interface value become json.Number, so that none is rounded.
+func JSON(value any) JSONValue { return JSONValue{value} }
+
+// JSONValue is a value that is stored as JSON text.
+type JSONValue struct{ value any }
+
+// Value implements driver.Valuer.
+func (j JSONValue) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.value)
+	return string(text), err
+}
+
+// Scan implements sql.Scanner. NULL leaves the value as it is.
+func (j JSONValue) Scan(src any) error {
+	switch text := src.(type) {
+	case nil:
+		return nil
+	case string:
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		return decoder.Decode(j.value)
+	default:
+		return fmt.Errorf("cannot read %T as JSON text", src)
+	}
+}

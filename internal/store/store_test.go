@@ -1,0 +1,141 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"libretto/internal/store"
+	"libretto/internal/store/storetest"
+)
+
+func openWithTable(t testing.TB) *store.DB {
+	db := storetest.Open(t)
+	err := db.Write(t.Context(), func(tx *store.Tx) error {
+		return tx.Exec(t.Context(), `CREATE TABLE things (id TEXT PRIMARY KEY, at TIMESTAMP, data BYTEA, doc TEXT)`)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return db
+}
+
+func insert(ctx context.Context, tx *store.Tx, id string) error {
+	return tx.Exec(ctx, `INSERT INTO things (id) VALUES ($1)`, id)
+}
+
+func TestValuesComeBackUnchanged(t *testing.T) {
+	db, ctx, now := openWithTable(t), t.Context(), store.Now()
+	err := db.Write(ctx, func(tx *store.Tx) error {
+		return tx.Exec(ctx, `INSERT INTO things VALUES ($2, $1, $3, $4)`, now, "007", []byte("007"), store.JSON([]int64{1<<53 + 1}))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var (
+		id   string
+		at   time.Time
+		data []byte
+		doc  []int64
+	)
+	if err := db.QueryRow(ctx, `SELECT * FROM things WHERE at <= $1`, now).Scan(&id, &at, &data, store.JSON(&doc)); err != nil {
+		t.Fatal(err)
+	}
+	if id != "007" || !at.Equal(now) || string(data) != "007" || doc[0] != 1<<53+1 {
+		t.Errorf("got %q, %v, %q, %v", id, at, data, doc)
+	}
+	if _, err := store.Value[string](ctx, db, `SELECT id FROM things WHERE id = 'x'`); !store.IsMissing(err) {
+		t.Errorf("a missing row gave %v", err)
+	}
+	if err := db.Write(ctx, func(tx *store.Tx) error { return insert(ctx, tx, "007") }); !store.IsDuplicate(err) {
+		t.Errorf("a second row with one key gave %v", err)
+	}
+}
+
+func TestFailuresDoNotTouchWritesThatShareTheirCommit(t *testing.T) {
+	db, ctx := openWithTable(t), t.Context()
+	refused := errors.New("refused")
+	var wg sync.WaitGroup
+	for i := range 90 {
+		wg.Go(func() {
+			defer func() { _ = recover() }()
+			id, committed := store.NewID(), false
+			err := db.Write(ctx, func(tx *store.Tx) error {
+				tx.AfterCommit(func() { committed = true })
+				err := insert(ctx, tx, id)
+				switch i % 3 {
+				case 1:
+					return refused
+				case 2:
+					panic(refused)
+				}
+				return err
+			})
+			_, readErr := store.Value[string](ctx, db, `SELECT id FROM things WHERE id = $1`, id)
+			if want := i%3 == 0; (err == nil) != want || (readErr == nil) != want || committed != want {
+				t.Errorf("write %d: error %v, read back %v, after-commit ran %v", i, err, readErr, committed)
+			}
+		})
+	}
+	wg.Wait()
+	if n, err := store.Value[int](ctx, db, `SELECT COUNT(*) FROM things`); n != 30 {
+		t.Errorf("%d rows (%v), want 30", n, err)
+	}
+}
+
+func TestQueryInsideTheSameQuery(t *testing.T) {
+	db, ctx, pairs := openWithTable(t), t.Context(), 0
+	err := db.Write(ctx, func(tx *store.Tx) error {
+		if err := errors.Join(insert(ctx, tx, "a"), insert(ctx, tx, "b")); err != nil {
+			return err
+		}
+		return tx.Each(ctx, func(store.Row) error {
+			ids, err := store.Column[string](ctx, tx, `SELECT id FROM things`)
+			pairs += len(ids)
+			return err
+		}, `SELECT id FROM things`)
+	})
+	if err != nil || pairs != 4 {
+		t.Errorf("%d pairs, %v", pairs, err)
+	}
+}
+
+func TestOpenedTwiceAtFirstStart(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "odd ?#% name")
+	var wg sync.WaitGroup
+	for range 3 {
+		wg.Go(func() {
+			db, err := store.Open(t.Context(), dir)
+			if err == nil {
+				err = db.Close()
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func BenchmarkDurableWrites(b *testing.B) {
+	db, ctx := openWithTable(b), b.Context()
+	b.SetParallelism(16)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			err := db.Write(ctx, func(tx *store.Tx) (err error) {
+				for range 12 {
+					err = errors.Join(err, insert(ctx, tx, store.NewID()))
+				}
+				return err
+			})
+			if err != nil {
+				b.Error(err)
+			}
+		}
+	})
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "tx/s")
+}
