@@ -1,0 +1,74 @@
+// Libretto is a portal in which TOSCA templates are designed, published and
+// ordered, and a command line that checks and plans them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set when a release is linked.
+var version = "development"
+
+// commands is filled by the file of each command.
+var commands []kong.Option
+
+// register adds a command: a struct of flags with the method Run(context.Context) error.
+func register(name, help string, command any) {
+	commands = append(commands, kong.DynamicCommand(name, help, "", command))
+}
+
+// exitCode is the error of a command that has said all that there is to say.
+type exitCode int
+
+// The statuses other than success.
+const (
+	exitFailed    exitCode = 1
+	exitWrongCall exitCode = 2
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	err := run(ctx, os.Args[1:])
+	if err == nil {
+		return
+	}
+	code, silent := errors.AsType[exitCode](err)
+	if !silent {
+		fmt.Fprintln(os.Stderr, "libretto:", err)
+		code = exitFailed
+	}
+	os.Exit(int(code))
+}
+
+func run(ctx context.Context, args []string) error {
+	var flags struct {
+		Version kong.VersionFlag `help:"Print the version." env:"-"`
+	}
+	parser, err := kong.New(&flags, append([]kong.Option{
+		kong.Name("libretto"),
+		kong.Description("Design TOSCA templates, publish them to a catalog, and order from it."),
+		kong.Vars{"version": version},
+		kong.DefaultEnvars("LIBRETTO"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	}, commands...)...)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "libretto: %v\nRun \"libretto --help\" to see how to call it.\n", err)
+		return exitWrongCall
+	}
+	return command.Run()
+}
