@@ -1,9 +1,12 @@
 package diagram
 
 import (
-	"fmt"
+	"math"
 	"slices"
 )
+
+// farthest is the largest coordinate of a saved position that is heeded. Browsers draw nothing much beyond it.
+const farthest = 5_000_000
 
 // box is a card while it is laid out. The canvas itself is a box without a node.
 type box struct {
@@ -100,7 +103,7 @@ func (p *Picture) connect(boxes map[string]*box) []*arrow {
 	arrows := make([]*arrow, len(p.Edges))
 	for i, edge := range p.Edges {
 		if edge.ID == "" {
-			edge.ID = fmt.Sprintf("%s>%s>%s", edge.From, edge.Label, edge.To)
+			edge.ID = edge.endsID()
 		}
 		a := &arrow{Edge: edge, tail: boxes[edge.From], head: boxes[edge.To]}
 		arrows[i] = a
@@ -143,10 +146,10 @@ func (b *box) size(saved Positions) {
 }
 
 func (b *box) pin(saved Positions) {
-	var at Point
-	at, b.Pinned = saved[b.ID]
+	at, ok := saved[b.ID]
+	b.Pinned = ok && max(math.Abs(at.X), math.Abs(at.Y)) <= farthest
 	if b.Pinned {
-		b.put(at)
+		b.put(Point{int(math.Round(at.X)), int(math.Round(at.Y))})
 	}
 }
 

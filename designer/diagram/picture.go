@@ -4,6 +4,11 @@
 // dashed placeholder and a count as a stack of cards. The package knows geometry; markup is in views/svg.
 package diagram
 
+import (
+	"libretto/designer/edit"
+	"libretto/internal/tosca"
+)
+
 // Picture is a set of nested cards and the arrows between them. Arrange gives it its geometry.
 type Picture struct {
 	Nodes  []*Node // once arranged, each host comes before its guests
@@ -19,13 +24,14 @@ type Node struct {
 	Subtitle string
 	Kind     Kind
 
-	Placeholder bool     // dashed: something to be found, not created
-	Details     []string // extra lines, such as the clauses of a filter
-	Count       string   // "3", or the name of an input; drawn as a stack
-	Badge       string   // one word, such as "substitute"
-	Link        string   // where a click leads
-	Severity    Severity
-	Note        string // what the severity is about
+	Placeholder bool           // dashed: something to be found, not created
+	Dangling    bool           // stands for a requirement, not for a node
+	Details     []string       // extra lines, such as the clauses of a filter
+	Count       string         // "3", or the name of an input; drawn as a stack
+	Badge       string         // one word, such as "substitute"
+	Link        string         // where a click leads
+	Severity    tosca.Severity // of its worst problem, if any
+	Note        string         // what the severity is about
 	Change      Change
 
 	Box      Rect // set by Arrange, like the two below
@@ -37,7 +43,8 @@ type Node struct {
 type Edge struct {
 	ID       string // made from the ends and the label where empty
 	From, To string
-	Label    string
+	Label    string // in a template's picture, the requirement
+	Index    int    // which of the node's assignments of that requirement
 	Dashed   bool
 	Change   Change
 
@@ -61,15 +68,6 @@ const (
 	Security    Kind = "security"
 )
 
-// Severity is that of the worst problem on a card.
-type Severity string
-
-// The severities that a card can be marked with.
-const (
-	Warning Severity = "warning"
-	Error   Severity = "error"
-)
-
 // Change marks how a card or arrow differs from an earlier version.
 type Change string
 
@@ -81,7 +79,7 @@ const (
 )
 
 // Positions are the saved places of cards, by ID: the top left corner, from that of the host for a guest.
-type Positions map[string]Point
+type Positions = map[string]edit.Point
 
 // Node returns the card with the given ID, or nil.
 func (p *Picture) Node(id string) *Node {
@@ -92,3 +90,5 @@ func (p *Picture) Node(id string) *Node {
 	}
 	return nil
 }
+
+func (e *Edge) endsID() string { return e.From + " → " + e.Label + " → " + e.To }
