@@ -1,9 +1,16 @@
 package diagram
 
+import "cmp"
+
 // Point is a place on the canvas, in CSS pixels at full zoom.
 type Point struct {
 	X int `json:"x"`
 	Y int `json:"y"`
+}
+
+// Toward returns the point at a distance from p, on the level or upright line that leads to other.
+func (p Point) Toward(other Point, distance int) Point {
+	return Point{p.X + cmp.Compare(other.X, p.X)*distance, p.Y + cmp.Compare(other.Y, p.Y)*distance}
 }
 
 // Rect is an upright rectangle.
@@ -41,7 +48,8 @@ func span(a, b Point) Rect {
 	return Rect{min(a.X, b.X), min(a.Y, b.Y), abs(a.X - b.X), abs(a.Y - b.Y)}
 }
 
-func distance(a, b Point) int { return abs(a.X-b.X) + abs(a.Y-b.Y) }
+// Distance is the length of a way from a to b along level and upright lines.
+func Distance(a, b Point) int { return abs(a.X-b.X) + abs(a.Y-b.Y) }
 
 func abs(n int) int { return max(n, -n) }
 

@@ -32,7 +32,7 @@ func (a *arrow) labelSpots() []Point {
 	var level, upright []Point
 	for i := len(a.Route) - 1; i > 0; i-- {
 		from, to := a.Route[i-1], a.Route[i]
-		length, middle := distance(from, to), Point{(from.X + to.X) / 2, (from.Y + to.Y) / 2}
+		length, middle := Distance(from, to), Point{(from.X + to.X) / 2, (from.Y + to.Y) / 2}
 		half := a.labelWidth() / 2
 		if from.Y != to.Y || length < 2*half+headRoom {
 			upright = append(upright, middle)

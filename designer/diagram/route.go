@@ -61,7 +61,7 @@ func routeAll(canvas *box, arrows []*arrow, earlier memory, disturbed []Rect) {
 	}
 }
 
-func (a *arrow) reach() int { return distance(a.tail.Box.corner(), a.head.Box.corner()) }
+func (a *arrow) reach() int { return Distance(a.tail.Box.corner(), a.head.Box.corner()) }
 
 func (r *router) route(a *arrow) []Point {
 	if a.tail.holds(a.head) || a.head.holds(a.tail) {

@@ -183,7 +183,7 @@ func (g *grid) advance(state, heading int) (next, cost int, ok bool) {
 	}
 	next = (row*len(g.xs)+column)*4 + heading
 	w := g.ways[heading%2][min(state, next)/4]
-	cost = distance(g.point(state), g.point(next))
+	cost = Distance(g.point(state), g.point(next))
 	if w&shared != 0 {
 		cost *= sharingFactor
 	}
