@@ -1,0 +1,116 @@
+package form
+
+import (
+	"slices"
+	"strings"
+
+	"libretto/internal/tosca"
+)
+
+// Mask stands in for a secret wherever values are shown.
+const Mask = "********"
+
+// isSecret decides for an input or a property: its hints come first, then its name.
+func isSecret(def *tosca.Property, control string) bool {
+	if secret, given := flag(def.Metadata.Get(HintSecret)); given {
+		return secret
+	}
+	if control == password {
+		return true
+	}
+	parts := words(def.Name)
+	switch def.Base() {
+	case tosca.BooleanBase:
+		return false
+	case tosca.IntegerBase, tosca.FloatBase, tosca.ScalarBase, tosca.TimestampBase:
+		// Such as token_lifetime or password_length: about a secret, not one.
+		return len(parts) > 0 && parts[len(parts)-1] != "tokens" && saysSecret(parts[len(parts)-1:])
+	}
+	return !isCredential(def.Type) && def.Name != "token_type" && saysSecret(parts)
+}
+
+func saysSecret(parts []string) bool {
+	whole := strings.Join(parts, "")
+	for _, phrase := range []string{"password", "passwd", "passphrase", "privatekey", "privkey", "secretkey", "apikey", "cryptkey", "encryptionkey"} {
+		if strings.Contains(whole, phrase) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(parts, func(word string) bool {
+		word = strings.TrimRight(word, "0123456789")
+		singular := strings.TrimSuffix(word, "s")
+		return word == "pass" || word == "pw" || strings.HasSuffix(word, "pwd") ||
+			strings.HasSuffix(singular, "secret") || strings.HasSuffix(singular, "token")
+	})
+}
+
+func isCredential(t *tosca.Type) bool { return t.Is("tosca.datatypes.Credential") }
+
+// isToken reports whether def is a Credential's token.
+func isToken(t *tosca.Type, def *tosca.Property) bool {
+	secret, given := flag(def.Metadata.Get(HintSecret))
+	return isCredential(t) && def.Name == "token" && (secret || !given)
+}
+
+// Secrets returns the names of the inputs that are a secret or have one inside.
+func (f *Form) Secrets() []string {
+	var names []string
+	for _, field := range f.Fields {
+		if field.holdsSecret {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+// Masked returns the values with Mask in place of each secret, at any depth.
+func (f *Form) Masked(values map[string]any) map[string]any {
+	masked := overlay(values)
+	for _, field := range f.Fields {
+		if v, given := values[field.Name]; given {
+			masked[field.Name] = field.Masked(v)
+		}
+	}
+	return masked
+}
+
+// Split separates values for storage. public is masked, and safe to show.
+// secrets has the whole value of each input with a secret in it, and is to be
+// encrypted. Join undoes it.
+func (f *Form) Split(values map[string]any) (public, secrets map[string]any) {
+	secrets = map[string]any{}
+	for _, name := range f.Secrets() {
+		if v, given := values[name]; given {
+			secrets[name] = v
+		}
+	}
+	return f.Masked(values), secrets
+}
+
+// Join returns the values from which Split made public and secrets.
+func Join(public, secrets map[string]any) map[string]any { return overlay(public, secrets) }
+
+// Masked returns a value of the field with Mask in place of each secret.
+func (f *Field) Masked(v any) any {
+	if f == nil || !f.holdsSecret || v == nil {
+		return v
+	}
+	if f.Secret {
+		return Mask
+	}
+	switch v := v.(type) {
+	case []any:
+		masked := make([]any, len(v))
+		for i, entry := range v {
+			masked[i] = f.inside(i).Masked(entry)
+		}
+		return masked
+	case map[string]any:
+		masked := make(map[string]any, len(v))
+		for key, entry := range v {
+			masked[key] = f.inside(key).Masked(entry)
+		}
+		return masked
+	}
+	return Mask
+}
