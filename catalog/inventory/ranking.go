@@ -19,8 +19,8 @@ type ranking struct {
 }
 
 type ranked struct {
-	id   string
-	keys []any // one for each criterion
+	id, shapeID string
+	keys        []any // one for each criterion
 }
 
 // A criterion is a preference, applied to bare values.
@@ -80,8 +80,9 @@ func (r *ranking) slots() []plan.Slot {
 	return slots
 }
 
-// from returns the function that offers a row of t.
-func (r *ranking) from(t *table) func(row int32) {
+// from returns the function that offers a row of the shape's table.
+func (r *ranking) from(sh *shape) func(row int32) {
+	t := &sh.table
 	// How a value compares with the bar holds until the bar is raised.
 	type comparison struct {
 		round int32
@@ -108,7 +109,7 @@ func (r *ranking) from(t *table) func(row int32) {
 		if r.round > 0 && !beatsBar(row) {
 			return
 		}
-		entry := ranked{id: t.ids[row], keys: make([]any, len(r.criteria))}
+		entry := ranked{id: t.ids[row], shapeID: sh.id, keys: make([]any, len(r.criteria))}
 		for i, c := range r.criteria {
 			entry.keys[i] = c.key(columns[i].distinct[columns[i].codes[row]])
 		}
@@ -129,13 +130,4 @@ func (r *ranking) trim() {
 		return strings.Compare(a.id, b.id)
 	})
 	r.best = r.best[:min(r.limit, len(r.best))]
-}
-
-func (r *ranking) ids() []string {
-	r.trim()
-	ids := make([]string, len(r.best))
-	for i, entry := range r.best {
-		ids[i] = entry.id
-	}
-	return ids
 }

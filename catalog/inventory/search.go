@@ -9,9 +9,9 @@ import (
 	"libretto/internal/tosca"
 )
 
-// search returns the ids of the best nodes that a team may see and that may
+// search returns the best nodes that a team may see and that may
 // meet q, in the order of q.Compare.
-func (inv *Inventory) search(ctx context.Context, teamID string, q plan.Query, limit int) ([]string, error) {
+func (inv *Inventory) search(ctx context.Context, teamID string, q plan.Query, limit int) ([]ranked, error) {
 	all, tick, err := inv.allShapes(ctx)
 	if err != nil {
 		return nil, err
@@ -25,7 +25,8 @@ func (inv *Inventory) search(ctx context.Context, teamID string, q plan.Query, l
 			return nil, err
 		}
 	}
-	return best.ids(), nil
+	best.trim()
+	return best.best, nil
 }
 
 func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, teamID string, q plan.Query, best *ranking) error {
@@ -56,7 +57,7 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	// Columns with few distinct values go first, and spare the others most of their comparisons.
 	slices.SortStableFunc(tests, func(a, b test) int { return cmp.Compare(a.cost(), b.cost()) })
 
-	offer := best.from(t)
+	offer := best.from(sh)
 	const block = 1024
 	buffer := make([]int32, 0, min(block, len(t.ids)))
 	for start := 0; start < len(t.ids); start += block {

@@ -45,8 +45,16 @@ func (v *View) Get(ctx context.Context, id string) (*plan.Resource, error) {
 	if store.IsMissing(err) {
 		return nil, nil
 	}
-	if err != nil || !r.visibleTo(v.teamID) || v.serviceID != "" && r.serviceID == v.serviceID {
+	if err != nil {
 		return nil, err
+	}
+	return v.admit(ctx, r)
+}
+
+// admit returns the resource of a row, or nil if the view leaves it out.
+func (v *View) admit(ctx context.Context, r *row) (*plan.Resource, error) {
+	if !r.visibleTo(v.teamID) || v.serviceID != "" && r.serviceID == v.serviceID {
+		return nil, nil
 	}
 	if v.needed {
 		// Two services that depend on each other could never be removed.
@@ -54,10 +62,10 @@ func (v *View) Get(ctx context.Context, id string) (*plan.Resource, error) {
 			return nil, err
 		}
 	}
-	if _, ok := v.seen[id]; !ok {
-		v.seen[id] = r.described
+	if _, ok := v.seen[r.id]; !ok {
+		v.seen[r.id] = r.described
 	}
-	r.allocated = r.allocated.minus(v.claims[id])
+	r.allocated = r.allocated.minus(v.claims[r.id])
 	return v.inv.resource(ctx, r)
 }
 
@@ -119,24 +127,33 @@ func (v *View) indexed(ctx context.Context, q plan.Query, given map[string]bool)
 	const firstLimit, growth = 64, 16
 	return func(yield func(*plan.Resource, error) bool) {
 		for limit := firstLimit; ; limit *= growth {
-			ids, err := v.inv.search(ctx, v.teamID, q, limit)
+			hits, err := v.inv.search(ctx, v.teamID, q, limit)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for _, id := range ids {
-				if given[id] {
+			for _, hit := range hits {
+				if given[hit.id] {
 					continue
 				}
-				given[id] = true
-				r, err := v.Get(ctx, id)
+				r, err := v.fetch(ctx, hit)
+				given[hit.id] = r != nil
 				if (r != nil || err != nil) && !yield(r, err) {
 					return
 				}
 			}
-			if len(ids) < limit {
+			if len(hits) < limit {
 				return
 			}
 		}
 	}
+}
+
+func (v *View) fetch(ctx context.Context, hit ranked) (*plan.Resource, error) {
+	r, err := readRow(ctx, v.inv.db, hit.id)
+	// A node that has changed its type is still in the table of the old one.
+	if err != nil || r.shapeID != hit.shapeID {
+		return nil, err
+	}
+	return v.admit(ctx, r)
 }
