@@ -73,7 +73,7 @@ func (b *builder) property(f *Field, def *tosca.Property, tab tosca.Metadata, in
 		f.Default, f.Computed = value, !constant
 	}
 	control := cmp.Or(hints.Get(HintControl).Text(), tab.Get("tag_type").Text())
-	f.Secret = !b.editor && (inSecret || isSecret(def, control))
+	f.Secret = !b.editor && (inSecret || markedSecret(def, control))
 	b.schema(f, &def.Schema)
 	b.hintChoices(f, structured(hints.Get(HintChoices)))
 	b.hintPattern(f, tab.Get("pattern").Text())

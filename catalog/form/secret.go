@@ -10,8 +10,8 @@ import (
 // Mask stands in for a secret wherever values are shown.
 const Mask = "********"
 
-// isSecret decides for an input or a property: its hints come first, then its name.
-func isSecret(def *tosca.Property, control string) bool {
+// markedSecret decides for an input or a property: its hints come first, then its name.
+func markedSecret(def *tosca.Property, control string) bool {
 	if secret, given := flag(def.Metadata.Get(HintSecret)); given {
 		return secret
 	}
@@ -61,6 +61,26 @@ func (f *Form) Secrets() []string {
 		}
 	}
 	return names
+}
+
+// HoldsSecret reports whether a part of the inputs is a secret, is inside one
+// or has one inside it. The path is an input's name, then keys and positions.
+func (f *Form) HoldsSecret(path []string) bool {
+	field := f.root
+	for _, part := range path {
+		if field = field.inside(part); field == nil || field.Secret {
+			return field != nil
+		}
+	}
+	return field.holdsSecret
+}
+
+// IsSecret reports whether an input or a property is a secret or has one
+// inside it. For a template's inputs ask its Form, which knows more hints.
+func IsSecret(def *tosca.Property) bool {
+	unfixed := *def
+	unfixed.Value = nil
+	return newBuilder().root([]*tosca.Property{&unfixed}).Fields[0].holdsSecret
 }
 
 // Masked returns the values with Mask in place of each secret, at any depth.
