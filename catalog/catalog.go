@@ -1,16 +1,34 @@
-// Package catalog holds items and their reviewed, immutable versions.
+// Package catalog holds items and their reviewed, immutable versions: how they
+// are submitted, reviewed, found and taken out of use.
 package catalog
 
 import (
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"libretto/internal/library"
 	"libretto/internal/store"
 )
 
+// keptContents is how many versions stay checked in memory.
+const keptContents = 256
+
 // Catalog is the set of items of one installation.
 type Catalog struct {
-	db      *store.DB
-	library *library.Library
+	db       *store.DB
+	library  *library.Library
+	contents *lru.Cache[string, *Content] // by digest
+
+	known   atomic.Pointer[index]
+	reading sync.Mutex // held while known is brought up to date
 }
 
 // New returns the catalog kept in db.
-func New(db *store.DB, lib *library.Library) *Catalog { return &Catalog{db: db, library: lib} }
+func New(db *store.DB, lib *library.Library) *Catalog {
+	contents, _ := lru.New[string, *Content](keptContents) // fails only for a size below one
+	c := &Catalog{db: db, library: lib, contents: contents}
+	c.known.Store(newIndex(0, map[string]*Item{}))
+	return c
+}

@@ -1,0 +1,170 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+
+	"libretto/catalog/form"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/library"
+	"libretto/internal/store"
+	"libretto/internal/tosca"
+)
+
+// Content is what a version holds, checked. It is shared, and must not be changed.
+type Content struct {
+	Bundle    tosca.Bundle
+	Positions []byte // the canvas's JSON, or nothing
+	Pins      library.Pins
+	Template  *tosca.Template
+	Form      *form.Form
+}
+
+// A Release is a version with its item and its content.
+type Release struct {
+	Item    *Item
+	Version *Version
+	*Content
+}
+
+// Description returns the template's description, in Markdown.
+func (c *Content) Description() string { return descriptionOf(c.Template) }
+
+// Open returns a version of an item; for the number "", the current one. Only
+// designers can open a version that has not been approved.
+func (c *Catalog) Open(ctx context.Context, actor auth.Actor, slug, number string) (*Release, error) {
+	it, v, err := c.find(ctx, actor, slug, number)
+	if err != nil {
+		return nil, err
+	}
+	return c.release(ctx, it, v)
+}
+
+// OpenForOrder is Open for a version that must take new orders.
+func (c *Catalog) OpenForOrder(ctx context.Context, actor auth.Actor, slug, number string) (*Release, error) {
+	it, v, err := c.find(ctx, actor, slug, number)
+	if err != nil {
+		return nil, err
+	}
+	if !v.State.Orderable() {
+		return nil, fault.New(fault.Conflict, "%s %s is %s, and takes no new orders.", it.Name, v.Number, v.State.Words())
+	}
+	return c.release(ctx, it, v)
+}
+
+// Release returns a version by its id, whoever asks: a service goes on using
+// its version when that is retired or hidden.
+func (c *Catalog) Release(ctx context.Context, versionID string) (*Release, error) {
+	all, err := c.index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v := all.byID()[versionID]
+	if v == nil {
+		return nil, fault.New(fault.NotFound, "There is no such version.")
+	}
+	return c.release(ctx, all.items[v.Item], v)
+}
+
+// Substitutes returns the current versions that can stand in for a node in the
+// actor's orders, building blocks included, in the order in which to try them.
+func (c *Catalog) Substitutes(ctx context.Context, actor auth.Actor) ([]*Release, error) {
+	return c.substitutes(ctx, actor, func(string) bool { return true })
+}
+
+// SubstitutesFor is Substitutes for one node. It reads only the versions whose mapping fits the node's type.
+func (c *Catalog) SubstitutesFor(ctx context.Context, actor auth.Actor, nodeType *tosca.Type) ([]*Release, error) {
+	return c.substitutes(ctx, actor, nodeType.Is)
+}
+
+func (c *Catalog) substitutes(ctx context.Context, actor auth.Actor, fits func(typeID string) bool) ([]*Release, error) {
+	all, err := c.indexFor(ctx, actor, auth.Consumer)
+	if err != nil {
+		return nil, err
+	}
+	var found []*Release
+	for _, it := range all.substitutes() {
+		if !it.offeredTo(actor) || !fits(it.Current.Substitutes) {
+			continue
+		}
+		r, err := c.release(ctx, it, it.Current)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, r)
+	}
+	return found, nil
+}
+
+func (c *Catalog) release(ctx context.Context, it *Item, v *Version) (*Release, error) {
+	content, err := c.content(ctx, v.Digest)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", v, err)
+	}
+	return &Release{it, v, content}, nil
+}
+
+func (c *Catalog) content(ctx context.Context, digest string) (*Content, error) {
+	if content, ok := c.contents.Get(digest); ok {
+		return content, nil
+	}
+	content := &Content{Bundle: tosca.Bundle{Files: map[string][]byte{}}}
+	err := c.db.QueryRow(ctx, `SELECT entry, positions, pins FROM version_contents WHERE digest = $1`, digest).
+		Scan(&content.Bundle.Entry, &content.Positions, store.JSON(&content.Pins))
+	if err != nil {
+		return nil, err
+	}
+	err = c.db.Each(ctx, func(row store.Row) error {
+		var path string
+		var data []byte
+		err := row.Scan(&path, &data)
+		content.Bundle.Files[path] = data
+		return err
+	}, `SELECT path, content FROM version_files WHERE digest = $1`, digest)
+	if err != nil {
+		return nil, err
+	}
+	if content.Template, err = c.library.CheckPinned(ctx, content.Bundle, content.Pins); err != nil {
+		return nil, err
+	}
+	content.Form = form.New(content.Template)
+	c.contents.Add(digest, content)
+	return content, nil
+}
+
+// digest identifies all that decides what a version does and how it looks.
+func (c *Content) digest() string {
+	hash := sha256.New()
+	write := func(part []byte) { hash.Write(fmt.Appendf(nil, "%d:", len(part))); hash.Write(part) }
+	write([]byte(c.Bundle.Entry))
+	write(c.Positions)
+	write(fmt.Appendf(nil, "%q", c.Pins))
+	for _, path := range slices.Sorted(maps.Keys(c.Bundle.Files)) {
+		write([]byte(path))
+		write(c.Bundle.Files[path])
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (c *Content) save(ctx context.Context, tx *store.Tx, digest string) error {
+	added, err := tx.Change(ctx, `
+		INSERT INTO version_contents (digest, entry, positions, pins) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		digest, c.Bundle.Entry, string(c.Positions), store.JSON(c.Pins))
+	if err != nil || added == 0 {
+		return err
+	}
+	for path, data := range c.Bundle.Files {
+		if data == nil {
+			data = []byte{} // nil would be stored as NULL
+		}
+		if err := tx.Exec(ctx, `INSERT INTO version_files (digest, path, content) VALUES ($1, $2, $3)`, digest, path, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package catalog
+
+import (
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/Masterminds/semver/v3"
+
+	"libretto/catalog/shape"
+	"libretto/internal/audit"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/library"
+	"libretto/internal/store"
+	"libretto/internal/tosca"
+)
+
+// MaxText is the number of characters that release notes or a comment may have.
+const MaxText = 20_000
+
+// A Submission is a draft's content, offered as a version of an item.
+type Submission struct {
+	Item    string // the slug; a new one makes a new item
+	Version string // "" takes the proposed number
+	Notes   string
+	// Audience applies to an item that has never been published. Without one, a
+	// new item is for everyone, and a building block if its metadata says so.
+	Audience *Audience
+
+	Bundle    tosca.Bundle
+	Positions []byte
+	DraftID   string
+}
+
+// Submit puts a copy of the submission's content up for review. It may reuse
+// the number of a submission that was withdrawn or sent back for changes.
+func (c *Catalog) Submit(ctx context.Context, actor auth.Actor, s Submission) (*Version, error) {
+	return c.submit(ctx, actor, s, InReview)
+}
+
+// Publish is Submit and Approve in one step, with which an admin brings in what
+// has been reviewed elsewhere. No page and no route of the API leads here.
+func (c *Catalog) Publish(ctx context.Context, actor auth.Actor, s Submission) (*Version, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return nil, err
+	}
+	return c.submit(ctx, actor, s, Published)
+}
+
+func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, state State) (*Version, error) {
+	p, err := c.propose(ctx, actor, s)
+	if err != nil {
+		return nil, err
+	}
+	if p.Refusal != nil {
+		return nil, p.Refusal
+	}
+	audience, err := c.audienceFor(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
+	trials, err := c.try(ctx, actor, p.Content)
+	if err != nil {
+		return nil, err
+	}
+	v := &Version{
+		ID: store.NewID(), Item: s.Item, Number: p.number.String(), State: state, Digest: p.Content.digest(),
+		Notes: strings.TrimSpace(s.Notes), DraftID: s.DraftID, AuthorID: actor.ID, Author: actor.Name, SubmittedAt: store.Now(),
+		Listing: listingOf(s.Item, s.Bundle, p.Content.Template), Shape: shape.Of(p.Content.Template), semver: p.number,
+	}
+	if mapping := p.Content.Template.Substitution; mapping != nil && mapping.Type != nil {
+		v.Substitutes = mapping.Type.ID
+	}
+	if earlier := p.Item.version(v.Number); earlier != nil {
+		v.ID, v.priorDigest = earlier.ID, earlier.Digest
+	}
+	action := Submitted
+	if state == Published {
+		v.PublishedAt, action = &v.SubmittedAt, Imported
+	}
+	err = c.db.Write(ctx, func(tx *store.Tx) error {
+		if err := saveItem(ctx, tx, actor, p.Item, s.Item, audience); err != nil {
+			return err
+		}
+		if err := p.Content.save(ctx, tx, v.Digest); err != nil {
+			return err
+		}
+		if err := v.save(ctx, tx, trials); err != nil {
+			return err
+		}
+		if err := library.Use(ctx, tx, library.Dependent{ID: v.ID, Name: v.String(), Link: v.Link()}, p.Content.Pins); err != nil {
+			return err
+		}
+		return record(ctx, tx, actor, v, action, "")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+func (c *Catalog) audienceFor(ctx context.Context, s Submission, p *Proposal) (Audience, error) {
+	if s.Audience == nil || p.Item != nil && p.Item.Current != nil {
+		return p.Audience, nil
+	}
+	audience, _, err := c.checkAudience(ctx, *s.Audience)
+	return audience, err
+}
+
+// saveItem claims an item, or adds it if it is nil.
+func saveItem(ctx context.Context, tx *store.Tx, actor auth.Actor, it *Item, slug string, audience Audience) error {
+	if it != nil {
+		if err := claim(ctx, tx, it); err != nil {
+			return err
+		}
+		return audience.save(ctx, tx, slug)
+	}
+	revision, err := nextRevision(ctx, tx)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(ctx, `INSERT INTO items (slug, owner_id, teams, building_block, revision) VALUES ($1, $2, $3, $4, $5)`,
+		slug, actor.ID, store.JSON(audience.Teams), audience.BuildingBlock, revision)
+	if store.IsDuplicate(err) {
+		return changedMeanwhile(slug)
+	}
+	return err
+}
+
+func (v *Version) save(ctx context.Context, tx *store.Tx, trials Trials) error {
+	return tx.Exec(ctx, `
+		INSERT INTO versions (id, item, number, state, digest, prior_digest, notes, draft_id, author_id,
+			submitted_at, published_at, listing, substitutes, shape, trials)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		ON CONFLICT (id) DO UPDATE SET state = $4, digest = $5, prior_digest = $6, notes = $7, draft_id = $8, author_id = $9,
+			submitted_at = $10, published_at = $11, listing = $12, substitutes = $13, shape = $14, trials = $15`,
+		v.ID, v.Item, v.Number, v.State, v.Digest, v.priorDigest, v.Notes, v.DraftID, v.AuthorID,
+		v.SubmittedAt, v.PublishedAt, store.JSON(v.Listing), v.Substitutes, v.Shape.Bytes(), store.JSON(trials))
+}
+
+// record adds a step to the version's conversation and to the audit log.
+func record(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, action Action, text string) error {
+	text = strings.TrimSpace(text)
+	if err := checkText("comment", text); err != nil {
+		return err
+	}
+	err := tx.Exec(ctx, `INSERT INTO review_notes (id, version_id, author_id, action, body, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+		store.NewID(), v.ID, actor.ID, action, text, store.Now())
+	if err != nil {
+		return err
+	}
+	return audit.Record(ctx, tx, actor, audit.Event{
+		Action: "version." + string(action), Subject: v.String(), Link: v.ReviewLink(), Detail: oneLine(text, 200),
+	})
+}
+
+func checkText(field, text string) error {
+	if utf8.RuneCountInString(text) > MaxText {
+		return fault.InField(field, "Use at most %d characters.", MaxText)
+	}
+	return nil
+}
+
+func parseNumber(text string) (*semver.Version, error) {
+	number, err := semver.StrictNewVersion(strings.TrimSpace(text))
+	if err != nil || number.Prerelease() != "" || number.Metadata() != "" || max(number.Major(), number.Minor(), number.Patch()) >= 1e12 {
+		return nil, fault.InField("version", "Give the version as three numbers, such as 1.0.0.")
+	}
+	return number, nil
+}
