@@ -223,7 +223,7 @@ func (d *Doc) Move(path Path, before any) error {
 		if err := d.releaseBetween(s, position); err != nil {
 			return err
 		}
-		if err := d.record(d.moveEdits(s.parent(), s.index, position)); err != nil {
+		if err := d.record(withoutOverlap(d.moveEdits(s.parent(), s.index, position))); err != nil {
 			return err
 		}
 		return d.flush()

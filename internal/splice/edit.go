@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Edit replaces the text Old, found at byte offset At, with New. The edits of a list are in order, do
@@ -127,6 +128,7 @@ func Rebase(edits, others []Edit, first bool) (rebased []Edit, clean bool) {
 }
 
 // precedes orders two edits of one text: by offset, then insertions before replacements, then by tie.
+// Of two insertions the one that is indented further comes first, as it continues the lines above.
 func precedes(a, b Edit, tie bool) bool {
 	if a.At != b.At {
 		return a.At < b.At
@@ -134,7 +136,21 @@ func precedes(a, b Edit, tie bool) bool {
 	if (a.Old == "") != (b.Old == "") {
 		return a.Old == ""
 	}
+	if a.Old == "" && Indentation(a.New) != Indentation(b.New) {
+		return Indentation(a.New) > Indentation(b.New)
+	}
 	return tie
+}
+
+// Indentation counts the spaces in front of the first line of text that holds more than a comment.
+// It returns -1 if there is no such line.
+func Indentation(text string) int {
+	for line := range strings.Lines(text) {
+		if content := strings.TrimSpace(line); content != "" && content[0] != '#' {
+			return len(line) - len(strings.TrimLeft(line, " "))
+		}
+	}
+	return -1
 }
 
 // remainder is what is left to do of e once the others, the first of which overlaps it, are made.

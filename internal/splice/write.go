@@ -1,7 +1,6 @@
 package splice
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -180,13 +179,19 @@ func (d *Doc) blockInsertEdits(n, more *yaml.Node, position int) []Edit {
 // gap is an empty line if the entries of n are set apart by such lines.
 func (d *Doc) gap(n *yaml.Node) string {
 	last := size(n) - 1
-	if last == 0 || isBlockScalar(lastLeaf(n)) && strings.HasSuffix(d.header(lastLeaf(n)), "+") {
+	if last == 0 || !d.blank(d.entryLinesEnd(n, last-1)) {
 		return ""
 	}
-	if d.blank(d.entryLinesEnd(n, last-1)) {
-		return d.style().newline
+	for i := range size(n) {
+		if d.keepsBlankLines(lastLeaf(valueAt(n, i))) {
+			return ""
+		}
 	}
-	return ""
+	return d.style().newline
+}
+
+func (d *Doc) keepsBlankLines(n *yaml.Node) bool {
+	return isBlockScalar(n) && strings.Contains(d.header(n), "+")
 }
 
 func (d *Doc) header(blockScalar *yaml.Node) string {
@@ -305,21 +310,31 @@ func (d *Doc) blockRemoveEdits(n *yaml.Node, indexes []int) []Edit {
 		indexes = indexes[count:]
 	}
 	for _, i := range indexes {
-		from, to := d.lineStart(d.entryStart(n, i)), d.entryLinesEnd(n, i)
-		above := d.previousLine(from)
-		if i > 0 && d.blank(above) && above >= d.entryLinesEnd(n, i-1) && (i == size(n)-1 || d.blank(to)) {
-			from = above
-		}
-		if i > 0 && isBlockScalar(lastLeaf(valueAt(n, i-1))) {
-			// White space that comes to follow a block scalar could become part of it.
-			keeps := strings.Contains(d.header(lastLeaf(valueAt(n, i-1))), "+")
-			for to < len(d.text) && d.blank(to) && (keeps || d.skipBlanks(to) > to) {
-				to = d.nextLine(to)
-			}
-		}
-		edits = append(edits, d.edit(from, to, ""))
+		edits = append(edits, d.removeLines(n, i, d.lineStart(d.entryStart(n, i))))
 	}
 	return edits
+}
+
+// removeLines removes the lines of entry i from the given one on, with the empty line that set it apart.
+func (d *Doc) removeLines(n *yaml.Node, i, from int) Edit {
+	to := d.entryLinesEnd(n, i)
+	if i == 0 {
+		if d.blank(to) && from == d.entryLinesStart(n, 0) {
+			to = d.nextLine(to)
+		}
+		return d.edit(from, to, "")
+	}
+	above := d.previousLine(from)
+	if d.blank(above) && above >= d.entryLinesEnd(n, i-1) && (i == size(n)-1 || d.blank(to)) {
+		from = above
+	}
+	// White space that comes to follow a block scalar could become part of it.
+	if before := lastLeaf(valueAt(n, i-1)); isBlockScalar(before) {
+		for to < len(d.text) && d.blank(to) && (d.keepsBlankLines(before) || d.skipBlanks(to) > to) {
+			to = d.nextLine(to)
+		}
+	}
+	return d.edit(from, to, "")
 }
 
 func (d *Doc) flowRemoveEdits(n *yaml.Node, indexes []int) []Edit {
@@ -351,42 +366,38 @@ func (d *Doc) flowRemoveEdits(n *yaml.Node, indexes []int) []Edit {
 
 // moveEdits moves entry i of n in front of the one at position.
 func (d *Doc) moveEdits(n *yaml.Node, i, position int) []Edit {
-	if !isBlock(n) || !d.beginsLine(d.entryStart(n, 0)) {
-		return d.rotateEdits(n, i, position)
+	if !isBlock(n) {
+		return rotateEdits(i, position, func(j int) Edit {
+			return d.edit(d.entryStart(n, j), d.entryEnd(n, j), "")
+		})
+	}
+	if !d.beginsLine(d.entryStart(n, 0)) {
+		return rotateEdits(i, position, func(j int) Edit {
+			return d.edit(d.entryStart(n, j), d.lineEnd(d.entryEnd(n, j)), "")
+		})
 	}
 	from, to := d.entryLinesStart(n, i), d.entryLinesEnd(n, i)
 	lines := string(d.text[from:to])
-	if !bytes.HasSuffix(d.text[:to], []byte("\n")) {
+	if d.lineStart(to) < to {
 		lines += d.style().newline
 	}
+	at := d.entryLinesStart(n, 0)
 	if position == 0 {
 		lines += d.gap(n)
 	} else {
-		lines = d.gap(n) + lines
+		at, lines = d.entryLinesEnd(n, position-1), d.gap(n)+lines
 	}
-	if d.gap(n) != "" && i > 0 {
-		from = d.entryLinesEnd(n, i-1)
-		for d.blank(d.nextLine(from)) && d.blank(from) {
-			from = d.nextLine(from)
-		}
-		if d.nextLine(from) != d.entryLinesStart(n, i) || !d.blank(from) {
-			from = d.entryLinesStart(n, i)
-		}
-	} else if d.gap(n) != "" && d.blank(to) {
-		to = d.nextLine(to)
+	if d.lineStart(at) < at && isBlockScalar(lastLeaf(valueAt(n, i))) {
+		lines += d.style().newline
 	}
-	at := d.entryLinesStart(n, 0)
-	if position > 0 {
-		at = d.entryLinesEnd(n, position-1)
-	}
-	return append(d.linesAt(at, n, lines), d.edit(from, to, ""))
+	return append(d.linesAt(at, n, lines), d.removeLines(n, i, from))
 }
 
 // rotateEdits moves an entry by passing the text of each entry on to its neighbour's place.
-func (d *Doc) rotateEdits(n *yaml.Node, i, position int) []Edit {
+func rotateEdits(i, position int, entry func(int) Edit) []Edit {
 	var edits []Edit
 	for j := min(i, position); j < max(i+1, position); j++ {
-		edits = append(edits, d.edit(d.entryStart(n, j), d.entryEnd(n, j), ""))
+		edits = append(edits, entry(j))
 	}
 	step := 1
 	if position < i {
