@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"strings"
 
 	"libretto/internal/store"
 )
@@ -24,4 +25,13 @@ func OthersWithRole(ctx context.Context, q store.Querier, actor Actor, roles ...
 	args := store.Args{actor.ID}
 	query := `SELECT EXISTS (SELECT 1 FROM users WHERE id <> $1 AND NOT disabled AND role IN ` + args.In(names) + `)`
 	return store.Value[bool](ctx, q, query, args...)
+}
+
+// TeamNames returns the names of the teams, with commas between them.
+func TeamNames(teams []Team) string {
+	names := make([]string, len(teams))
+	for i, team := range teams {
+		names[i] = team.Name
+	}
+	return strings.Join(names, ", ")
 }

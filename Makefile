@@ -1,0 +1,76 @@
+# Building, running and testing need only Go. Generating and linting also need Node.js 20.11 or later.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo development)
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64
+
+# Tools are installed by version, outside go.mod. templ's is that of its library there.
+TOOLS ?= $(CURDIR)/bin/tools
+TEMPL_VERSION := $(shell awk '$$1 == "github.com/a-h/templ" { print $$2 }' go.mod)
+GOLANGCI_VERSION := v2.16.0
+TEMPL := $(TOOLS)/templ-$(TEMPL_VERSION)/templ
+GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NODE_BIN := node_modules/.bin
+
+# PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
+PACKAGES ?= ./...
+
+.PHONY: run build test bench generate views scripts format lint lint-go lint-browser lint-generated dist
+
+run:
+	go run ./cmd/libretto serve
+
+build:
+	$(BUILD) -o bin/libretto ./cmd/libretto
+
+test:
+	go test $(PACKAGES)
+
+bench:
+	go test -p 1 -run '^$$' -bench '^BenchmarkBudget' -timeout 30m $(PACKAGES)
+
+generate: views scripts
+
+views: $(TEMPL)
+	$(TEMPL) generate -log-level warn
+
+scripts: | static/node_modules
+	node static/build.mjs $(ENTRIES)
+
+format: $(TEMPL) | static/node_modules
+	gofmt -w cmd web views designer catalog internal
+	$(TEMPL) fmt -log-level warn views
+	cd static && $(NODE_BIN)/biome check --write
+
+lint: lint-go lint-browser lint-generated
+
+lint-go: $(GOLANGCI)
+	$(GOLANGCI) run $(PACKAGES)
+
+lint-browser: | static/node_modules
+	cd static && $(NODE_BIN)/tsc && $(NODE_BIN)/biome ci --error-on-warnings
+
+CHECKSUMS = find static/js static/vendor views -type f -exec cksum {} + | sort -k 3
+lint-generated:
+	@before=$$($(CHECKSUMS)) && $(MAKE) --no-print-directory generate && \
+	if [ "$$before" != "$$($(CHECKSUMS))" ]; then \
+		echo "Generated files were stale, and have been remade. Commit them:"; git status --short; exit 1; \
+	fi
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		folder=dist/libretto_$$platform; mkdir -p $$folder; \
+		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o $$folder/ ./cmd/libretto; \
+		cp -R LICENSE README.md docs $$folder; \
+		tar -czf $$folder.tar.gz -C $$folder $$(ls $$folder); rm -r $$folder; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > checksums.txt
+
+$(TEMPL):
+	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)
+
+$(GOLANGCI):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+static/node_modules:
+	cd static && npm ci --no-audit --no-fund --ignore-scripts

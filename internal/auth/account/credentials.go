@@ -1,0 +1,157 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"libretto/internal/audit"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/store"
+)
+
+// Kind says what a credential is good for. One kind is never accepted as another.
+type Kind string
+
+// The kinds of credential.
+const (
+	Session      Kind = "session"
+	APIToken     Kind = "token"
+	PasswordLink Kind = "password" // lets a user choose a password, once
+	setupLink    Kind = "setup"    // creates the first admin
+)
+
+// How long credentials last.
+const (
+	SessionLifetime = 14 * 24 * time.Hour
+	LinkLifetime    = 7 * 24 * time.Hour
+)
+
+// tokenPrefix lets people and secret scanners recognise an API token.
+const tokenPrefix = "libretto_"
+
+// Token describes an API token. Its secret is shown once, and is not kept.
+type Token struct {
+	ID        string     `json:"id"`
+	Label     string     `json:"label"`
+	CreatedAt time.Time  `json:"created_at"`
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+}
+
+// digest needs no salt and no slow hash, because every secret is 130 random bits.
+func digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+// issue stores a new credential and returns its secret. With no lifetime it lasts until it is revoked.
+func issue(ctx context.Context, tx *store.Tx, kind Kind, userID, label string, lifetime time.Duration) (string, error) {
+	now, secret := store.Now(), rand.Text()
+	if kind == APIToken {
+		secret = tokenPrefix + secret
+	}
+	var expires *time.Time
+	if lifetime != 0 {
+		expires = new(now.Add(lifetime))
+	}
+	if err := tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1 AND expires_at < $2`, userID, now); err != nil {
+		return "", err
+	}
+	return secret, tx.Exec(ctx, `
+		INSERT INTO credentials (digest, id, kind, user_id, label, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		digest(secret), store.NewID(), kind, userID, label, now, expires)
+}
+
+func revokeAll(ctx context.Context, tx *store.Tx, userID string, kind Kind) error {
+	return tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1 AND kind = $2`, userID, kind)
+}
+
+// Authenticate returns the holder of a credential: nobody if it is unknown, has expired, or its user is disabled.
+func (a *Accounts) Authenticate(ctx context.Context, kind Kind, secret string) (auth.Actor, error) {
+	return holder(ctx, a.db, kind, secret)
+}
+
+func holder(ctx context.Context, q store.Querier, kind Kind, secret string) (auth.Actor, error) {
+	users, err := readUsers(ctx, q, `NOT u.disabled AND u.id = (
+		SELECT user_id FROM credentials WHERE digest = $1 AND kind = $2 AND (expires_at IS NULL OR expires_at > $3))`,
+		digest(secret), kind, store.Now())
+	if err != nil || len(users) == 0 {
+		return auth.Actor{}, err
+	}
+	return users[0].actor(), nil
+}
+
+// SignOut ends a session.
+func (a *Accounts) SignOut(ctx context.Context, session string) error {
+	return a.db.Write(ctx, func(tx *store.Tx) error {
+		return tx.Exec(ctx, `DELETE FROM credentials WHERE digest = $1 AND kind = $2`, digest(session), Session)
+	})
+}
+
+// managed returns the user, if the actor is that user or an admin.
+func (a *Accounts) managed(ctx context.Context, actor auth.Actor, userID string) (User, error) {
+	if actor.SignedIn() && actor.ID == userID {
+		return readUser(ctx, a.db, `u.id = $1`, userID)
+	}
+	return a.User(ctx, actor, userID)
+}
+
+// AddToken makes an API token that acts as the user, and returns its secret. With a lifetime of 0 it does not expire.
+func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label string, lifetime time.Duration) (string, error) {
+	user, err := a.managed(ctx, actor, userID)
+	label = cmp.Or(strings.TrimSpace(label), "Unnamed")
+	switch {
+	case err != nil:
+		return "", err
+	case user.Disabled:
+		return "", fault.New(fault.Conflict, "%s is disabled.", user.Name)
+	case utf8.RuneCountInString(label) > maxNameLength:
+		return "", fault.InField("label", "A label has at most %d characters.", maxNameLength)
+	case lifetime < 0:
+		return "", fault.InField("days", "A token cannot expire in the past.")
+	}
+	var secret string
+	err = a.db.Write(ctx, func(tx *store.Tx) error {
+		if secret, err = issue(ctx, tx, APIToken, userID, label, lifetime); err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, actor, audit.Event{Action: "token.add", Subject: user.Name, Link: user.Link(), Detail: label})
+	})
+	return secret, err
+}
+
+// Tokens lists a user's API tokens, newest first.
+func (a *Accounts) Tokens(ctx context.Context, actor auth.Actor, userID string) ([]Token, error) {
+	if _, err := a.managed(ctx, actor, userID); err != nil {
+		return nil, err
+	}
+	return store.All(ctx, a.db, func(row store.Row) (Token, error) {
+		var t Token
+		err := row.Scan(&t.ID, &t.Label, &t.CreatedAt, &t.ExpiresAt)
+		return t, err
+	}, `SELECT id, label, created_at, expires_at FROM credentials WHERE user_id = $1 AND kind = $2 ORDER BY id DESC`, userID, APIToken)
+}
+
+// RevokeToken ends one of a user's API tokens.
+func (a *Accounts) RevokeToken(ctx context.Context, actor auth.Actor, userID, tokenID string) error {
+	user, err := a.managed(ctx, actor, userID)
+	if err != nil {
+		return err
+	}
+	return a.db.Write(ctx, func(tx *store.Tx) error {
+		label, err := store.Value[string](ctx, tx,
+			`DELETE FROM credentials WHERE id = $1 AND user_id = $2 AND kind = $3 RETURNING label`, tokenID, userID, APIToken)
+		if store.IsMissing(err) {
+			return fault.New(fault.NotFound, "There is no such token.")
+		} else if err != nil {
+			return err
+		}
+		return audit.Record(ctx, tx, actor, audit.Event{Action: "token.revoke", Subject: user.Name, Link: user.Link(), Detail: label})
+	})
+}

@@ -1,0 +1,265 @@
+// Package account keeps users and teams, and the credentials by which people prove who they are.
+package account
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"libretto/internal/audit"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/store"
+)
+
+const maxNameLength = 64
+
+// Accounts is the set of users and teams of one installation.
+type Accounts struct {
+	db *store.DB
+	// hashing bounds the memory that passwords take, however many are tried at once.
+	hashing chan struct{}
+}
+
+// New returns the accounts kept in db.
+func New(db *store.DB) *Accounts {
+	return &Accounts{db: db, hashing: make(chan struct{}, 2)}
+}
+
+// User is a person's account.
+type User struct {
+	ID          string      `json:"id"`
+	Name        string      `json:"name"`
+	Role        auth.Role   `json:"role" enum:"consumer,designer,reviewer,admin"`
+	Teams       []auth.Team `json:"teams" doc:"The shared teams that the user belongs to."`
+	Disabled    bool        `json:"disabled"`
+	HasPassword bool        `json:"has_password"`
+	CreatedAt   time.Time   `json:"created_at"`
+}
+
+// Link returns the path of the page on which an admin manages the user.
+func (u User) Link() string { return "/admin/users/" + u.ID }
+
+// NewUser describes a user to add.
+type NewUser struct {
+	Name     string    `json:"name"`
+	Role     auth.Role `json:"role" enum:"consumer,designer,reviewer,admin"`
+	Password string    `json:"password,omitempty" doc:"Without one, the user needs a token or a one-time link."`
+	Teams    []string  `json:"teams,omitempty" doc:"Ids or names of teams."`
+}
+
+// Access is what an admin decides about a user.
+type Access struct {
+	Role     auth.Role `json:"role" enum:"consumer,designer,reviewer,admin"`
+	Teams    []string  `json:"teams" doc:"Ids or names of teams."`
+	Disabled bool      `json:"disabled,omitempty"`
+}
+
+// AddUser adds a user, with their personal team.
+func (a *Accounts) AddUser(ctx context.Context, actor auth.Actor, user NewUser) (User, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return User{}, err
+	}
+	hash, err := a.prepare(&user, user.Password != "")
+	if err != nil {
+		return User{}, err
+	}
+	var added User
+	err = a.db.Write(ctx, func(tx *store.Tx) error {
+		added, err = insertUser(ctx, tx, actor, user, hash)
+		return err
+	})
+	return added, err
+}
+
+// prepare checks a new user and returns the hash of their password.
+func (a *Accounts) prepare(user *NewUser, withPassword bool) (string, error) {
+	var fields fault.Fields
+	user.Name = checkName(&fields, user.Name)
+	checkRole(&fields, user.Role)
+	if withPassword {
+		checkPassword(&fields, user.Password)
+	}
+	if err := fields.Err(); err != nil || !withPassword {
+		return "", err
+	}
+	return a.hash(user.Password)
+}
+
+func insertUser(ctx context.Context, tx *store.Tx, actor auth.Actor, user NewUser, hash string) (User, error) {
+	id := store.NewID()
+	err := tx.Exec(ctx, `INSERT INTO users (id, name, name_key, role, password_hash, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+		id, user.Name, nameKey(user.Name), user.Role, hash, store.Now())
+	if store.IsDuplicate(err) {
+		return User{}, fault.InField("name", "There is already a user named %s.", user.Name)
+	} else if err != nil {
+		return User{}, err
+	}
+	if err := tx.Exec(ctx, `INSERT INTO teams (id, name, personal) VALUES ($1, $2, TRUE)`, id, user.Name); err != nil {
+		return User{}, err
+	}
+	return setTeams(ctx, tx, actor, "user.add", id, user.Teams)
+}
+
+// SetAccess changes a user's role and teams, or disables them. It takes effect with their next request.
+func (a *Accounts) SetAccess(ctx context.Context, actor auth.Actor, id string, access Access) (User, error) {
+	user, err := a.User(ctx, actor, id)
+	if err != nil {
+		return User{}, err
+	}
+	var fields fault.Fields
+	checkRole(&fields, access.Role)
+	if err := fields.Err(); err != nil {
+		return User{}, err
+	}
+	err = a.db.Write(ctx, func(tx *store.Tx) error {
+		if user.Role == auth.Admin && !user.Disabled && (access.Role != auth.Admin || access.Disabled) {
+			if others, err := auth.OthersWithRole(ctx, tx, auth.Actor{ID: id}, auth.Admin); err != nil {
+				return err
+			} else if !others {
+				return fault.New(fault.Conflict, "%s is the only admin. Make someone else an admin first.", user.Name)
+			}
+		}
+		if err := tx.Exec(ctx, `UPDATE users SET role = $2, disabled = $3 WHERE id = $1`, id, access.Role, access.Disabled); err != nil {
+			return err
+		}
+		if access.Disabled {
+			if err := tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1`, id); err != nil {
+				return err
+			}
+		}
+		user, err = setTeams(ctx, tx, actor, "user.change", id, access.Teams)
+		return err
+	})
+	return user, err
+}
+
+// setTeams makes the user a member of exactly these teams and their own, and records the access that results.
+func setTeams(ctx context.Context, tx *store.Tx, actor auth.Actor, action, userID string, teams []string) (User, error) {
+	if err := tx.Exec(ctx, `DELETE FROM team_members WHERE user_id = $1`, userID); err != nil {
+		return User{}, err
+	}
+	ids := []string{userID}
+	for _, team := range teams {
+		id, err := store.Value[string](ctx, tx, `SELECT id FROM teams WHERE NOT personal AND (id = $1 OR name_key = $2)`, team, nameKey(team))
+		if store.IsMissing(err) {
+			return User{}, fault.InField("teams", "There is no team %q.", team)
+		} else if err != nil {
+			return User{}, err
+		}
+		ids = append(ids, id)
+	}
+	for _, id := range ids {
+		if err := tx.Exec(ctx, `INSERT INTO team_members (user_id, team_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, userID, id); err != nil {
+			return User{}, err
+		}
+	}
+	user, err := readUser(ctx, tx, `u.id = $1`, userID)
+	if err != nil {
+		return User{}, err
+	}
+	return user, audit.Record(ctx, tx, actor, audit.Event{Action: action, Subject: user.Name, Link: user.Link(), Detail: user.summary()})
+}
+
+func (u User) summary() string {
+	summary := string(u.Role)
+	if len(u.Teams) > 0 {
+		summary = fmt.Sprintf("%s in %s", u.Role, auth.TeamNames(u.Teams))
+	}
+	if u.Disabled {
+		summary += "; disabled"
+	}
+	return summary
+}
+
+func (u User) actor() auth.Actor {
+	teams := append(slices.Clone(u.Teams), auth.Team{ID: u.ID, Name: u.Name, Personal: true})
+	return auth.Actor{ID: u.ID, Name: u.Name, Role: u.Role, Teams: teams}
+}
+
+// Users lists all users by name.
+func (a *Accounts) Users(ctx context.Context, actor auth.Actor) ([]User, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return nil, err
+	}
+	return readUsers(ctx, a.db, `TRUE`)
+}
+
+// User returns the user with the given id.
+func (a *Accounts) User(ctx context.Context, actor auth.Actor, id string) (User, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return User{}, err
+	}
+	return readUser(ctx, a.db, `u.id = $1`, id)
+}
+
+// UserNamed returns the user with the given name, in whatever case.
+func (a *Accounts) UserNamed(ctx context.Context, actor auth.Actor, name string) (User, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return User{}, err
+	}
+	user, err := readUser(ctx, a.db, `u.name_key = $1`, nameKey(name))
+	if fault.Is(err, fault.NotFound) {
+		return User{}, fault.New(fault.NotFound, "There is no user named %q.", name)
+	}
+	return user, err
+}
+
+func readUser(ctx context.Context, q store.Querier, where string, args ...any) (User, error) {
+	users, err := readUsers(ctx, q, where, args...)
+	if err != nil {
+		return User{}, err
+	}
+	if len(users) == 0 {
+		return User{}, fault.New(fault.NotFound, "There is no such user.")
+	}
+	return users[0], nil
+}
+
+// readUsers is one query, as it runs for every request.
+func readUsers(ctx context.Context, q store.Querier, where string, args ...any) ([]User, error) {
+	users := []User{}
+	err := q.Each(ctx, func(row store.Row) error {
+		u, team := User{Teams: []auth.Team{}}, auth.Team{}
+		if err := row.Scan(&u.ID, &u.Name, &u.Role, &u.Disabled, &u.HasPassword, &u.CreatedAt, &team.ID, &team.Name, &team.Personal); err != nil {
+			return err
+		}
+		if len(users) == 0 || users[len(users)-1].ID != u.ID {
+			users = append(users, u)
+		}
+		if last := &users[len(users)-1]; !team.Personal {
+			last.Teams = append(last.Teams, team)
+		}
+		return nil
+	}, `
+		SELECT u.id, u.name, u.role, u.disabled, u.password_hash <> '', u.created_at, t.id, t.name, t.personal
+		FROM users u JOIN team_members m ON m.user_id = u.id JOIN teams t ON t.id = m.team_id
+		WHERE u.id <> '`+auth.SystemID+`' AND `+where+` ORDER BY u.name_key, t.name_key`, args...)
+	return users, err
+}
+
+func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// checkName returns the name without the spaces around it.
+func checkName(fields *fault.Fields, name string) string {
+	name = strings.TrimSpace(name)
+	switch {
+	case name == "":
+		fields.Add("name", "Enter a name.")
+	case utf8.RuneCountInString(name) > maxNameLength:
+		fields.Add("name", "A name has at most %d characters.", maxNameLength)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		fields.Add("name", "A name cannot hold line breaks or invisible characters.")
+	}
+	return name
+}
+
+func checkRole(fields *fault.Fields, role auth.Role) {
+	if !slices.Contains(auth.Roles, role) {
+		fields.Add("role", "Choose consumer, designer, reviewer or admin.")
+	}
+}

@@ -1,0 +1,121 @@
+// What every page shares: htmx, toasts, dialogs, menus, the theme and local times.
+import htmx from "htmx.org";
+
+export { htmx };
+
+const toastSeconds = 6;
+const svgNamespace = "http://www.w3.org/2000/svg";
+
+/** The nonce that a style element needs in order to pass the Content-Security-Policy. */
+export const styleNonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.nonce ?? "";
+
+/** Returns a Lucide icon. */
+export function icon(name: string): SVGSVGElement {
+  const use = document.createElementNS(svgNamespace, "use");
+  use.setAttribute("href", new URL(`../icons/${name}#icon`, import.meta.url).href);
+  const svg = document.createElementNS(svgNamespace, "svg");
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  svg.append(use);
+  return svg;
+}
+
+/** Shows a message for a few seconds, and reads it to screen readers. */
+export function toast(message: string, tone: "success" | "danger" = "success"): void {
+  const element = document.createElement("div");
+  element.className = `toast ${tone}`;
+  element.append(icon(tone === "danger" ? "circle-alert" : "circle-check"), message);
+  document.getElementById("toasts")?.append(element);
+  dismissLater(element);
+}
+
+function dismissLater(element: Element): void {
+  setTimeout(() => (element.matches(":hover") ? dismissLater(element) : element.remove()), toastSeconds * 1000);
+}
+
+function setTheme(theme: string): void {
+  document.documentElement.dataset.theme = theme;
+  // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing on plain HTTP
+  document.cookie = `libretto_theme=${theme}; path=/; max-age=31536000; samesite=lax`;
+}
+
+async function copy(source: Element): Promise<void> {
+  getSelection()?.selectAllChildren(source);
+  try {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    toast("Copied.");
+  } catch {
+    toast("The browser does not allow copying here. The text is selected, so copy it with the keyboard.", "danger");
+  }
+}
+
+function closeMenus(except: Element | null): void {
+  for (const menu of document.querySelectorAll<HTMLDetailsElement>("details.menu[open]")) {
+    if (menu !== except) menu.open = false;
+  }
+}
+
+function showLocalTimes(root: Element): void {
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of root.querySelectorAll<HTMLTimeElement>("time[datetime]")) {
+    time.title = format.format(new Date(time.dateTime));
+    if (time.hasAttribute("data-exact")) time.textContent = time.title;
+  }
+}
+
+document.addEventListener("click", (event) => {
+  if (!(event.target instanceof Element)) return;
+  const control = event.target.closest<HTMLElement>("a, button");
+  closeMenus(control ? null : event.target.closest("details.menu"));
+  const { open, copy: source, setTheme: theme } = control?.dataset ?? {};
+  if (open) document.querySelector<HTMLDialogElement>(`dialog#${CSS.escape(open)}`)?.showModal();
+  if (control?.hasAttribute("data-close")) control.closest("dialog")?.close();
+  if (theme !== undefined) setTheme(theme);
+  const copied = source && document.getElementById(source);
+  if (copied) void copy(copied);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  document.querySelector<HTMLElement>("details.menu[open] > summary")?.focus();
+  closeMenus(null);
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target instanceof Element && event.target.hasAttribute("data-submit")) {
+    event.target.closest("form")?.requestSubmit();
+  }
+});
+
+document.addEventListener(
+  "submit",
+  (event) => {
+    const question = event.submitter?.dataset.confirm ?? (event.target as HTMLElement).getAttribute("data-confirm");
+    if (question && !confirm(question)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
+
+// A form that comes back with its errors is swapped in, whatever its status. A Problem is shown as a toast.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { detail } = event as CustomEvent<{ xhr: XMLHttpRequest; shouldSwap: boolean; isError: boolean }>;
+  if (detail.xhr.status < 400) return;
+  const type = detail.xhr.getResponseHeader("Content-Type") ?? "";
+  detail.isError = false;
+  detail.shouldSwap = detail.xhr.status < 500 && type.startsWith("text/html");
+  if (type.includes("json")) {
+    toast((JSON.parse(detail.xhr.responseText) as { detail: string }).detail, "danger");
+  } else if (!detail.shouldSwap) {
+    toast("The server could not answer. Try again.", "danger");
+  }
+});
+
+document.addEventListener("htmx:sendError", () => toast("The server cannot be reached. Try again.", "danger"));
+document.addEventListener("htmx:afterSettle", (event) => showLocalTimes(event.target as Element));
+
+showLocalTimes(document.body);
+document.querySelectorAll("#toasts .toast").forEach(dismissLater);
+document.querySelector<HTMLElement>("main [aria-invalid=true]")?.focus();

@@ -1,0 +1,2 @@
+// Package accounts holds the pages for signing in, for one's own account, and for admins.
+package accounts

@@ -1,0 +1,97 @@
+// Package web serves the portal's pages, its JSON API and its WebSocket. A
+// handler parses a request, calls the package that holds the rules, and renders.
+package web
+
+import (
+	"compress/gzip"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"libretto/catalog"
+	"libretto/catalog/inventory"
+	"libretto/catalog/service"
+	"libretto/designer"
+	"libretto/internal/auth"
+	"libretto/internal/auth/account"
+	"libretto/internal/library"
+	"libretto/internal/secret"
+	"libretto/internal/store"
+	"libretto/static"
+)
+
+// anyone is the role of routes that need no sign-in.
+const anyone auth.Role = ""
+
+// Server is the portal, as an http.Handler.
+type Server struct {
+	db        *store.DB
+	accounts  *account.Accounts
+	library   *library.Library
+	catalog   *catalog.Catalog
+	inventory *inventory.Inventory
+	services  *service.Services
+	drafts    *designer.Drafts
+
+	echo *echo.Echo
+	api  huma.API
+}
+
+// New returns the portal of the installation that is kept in db.
+func New(db *store.DB, keeper *secret.Keeper) *Server {
+	s := &Server{db: db, accounts: account.New(db), library: library.New(db), echo: echo.New()}
+	s.catalog = catalog.New(db, s.library)
+	s.inventory = inventory.New(db, s.library, keeper)
+	s.services = service.New(db, s.library, s.catalog, s.inventory, keeper)
+	s.drafts = designer.New(db, s.library, s.catalog)
+
+	s.echo.HTTPErrorHandler = showError
+	s.echo.Use(compress(), recoverPanic, secureHeaders, unescapeParams, s.identify, refuseCrossOrigin())
+	s.api = newAPI(s.echo)
+
+	s.get("/healthz", anyone, s.health)
+	s.get(static.Prefix+"*", anyone, echo.WrapHandler(static.Handler()))
+	s.get("/", auth.Consumer, func(c echo.Context) error { return redirect(c, "/catalog", "") })
+	s.signInRoutes()
+	s.draftRoutes()
+	s.canvasRoutes()
+	s.formRoutes()
+	s.catalogRoutes()
+	s.serviceRoutes()
+	return s
+}
+
+// Accounts returns the portal's users.
+func (s *Server) Accounts() *account.Accounts { return s.accounts }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+
+// get adds a page. The role is the least that may reach it; the packages below check again, and more finely.
+func (s *Server) get(path string, role auth.Role, handler echo.HandlerFunc) {
+	s.echo.Match([]string{http.MethodGet, http.MethodHead}, path, handler, require(role))
+}
+
+// post adds the target of a form, which is read before the handler runs.
+func (s *Server) post(path string, role auth.Role, handler echo.HandlerFunc) {
+	s.echo.POST(path, handler, require(role), readForm)
+}
+
+func (s *Server) health(c echo.Context) error {
+	if _, err := store.Value[int](c.Request().Context(), s.db, `SELECT 1`); err != nil {
+		return err
+	}
+	return c.String(http.StatusOK, "ok\n")
+}
+
+func compress() echo.MiddlewareFunc {
+	return middleware.GzipWithConfig(middleware.GzipConfig{
+		Level:     gzip.BestSpeed,
+		MinLength: 4096,
+		Skipper: func(c echo.Context) bool {
+			return c.IsWebSocket() || strings.HasPrefix(c.Path(), static.Prefix)
+		},
+	})
+}
