@@ -112,7 +112,8 @@ type Operation struct {
 	// Name is such as "Standard.create"; in a workflow also "set_state
 	// started", "delegate deploy" or "inline backup".
 	Name string `json:"name"`
-	// Target is the other end, for an operation of a relationship.
+	// Target is set for an operation of a relationship: the node at the other
+	// end or, in a workflow, the name of the requirement.
 	Target         string `json:"target,omitempty"`
 	Implementation string `json:"implementation,omitempty"`
 	// Workflow names the one of Plan.Workflows that carries the operation out.

@@ -1,0 +1,318 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"libretto/internal/tosca"
+)
+
+// A value is a typed value that knows whether a secret went into it.
+type value struct {
+	v      any
+	secret bool
+}
+
+func pending(format string, args ...any) value {
+	return value{v: tosca.Pending{Reason: fmt.Sprintf(format, args...)}}
+}
+
+func (v value) isPending() bool {
+	_, is := tosca.FirstPending(v.v)
+	return is
+}
+
+// shown returns the value as a plan holds it.
+func (v value) shown() any {
+	if _, unknown := v.v.(tosca.Pending); v.secret && v.v != nil && !unknown {
+		return Hide(v.v)
+	}
+	return v.v
+}
+
+// text returns the value for an explanation.
+func (v value) text() string {
+	switch {
+	case v.v == nil:
+		return "not set"
+	case v.secret:
+		return Mask
+	case v.isPending():
+		return "not known yet"
+	case v.v == "":
+		return "empty"
+	}
+	return tosca.Format(v.v)
+}
+
+type valueKind uint8
+
+const (
+	propertyKind valueKind = iota
+	attributeKind
+	inputKind
+	outputKind
+)
+
+// A cellKey names a value of the graph.
+type cellKey struct {
+	scope *scope
+	at    place
+	kind  valueKind
+	name  string
+}
+
+func (k cellKey) String() string {
+	subject := fmt.Sprintf("%s %q", [...]string{"property", "attribute", "input", "output"}[k.kind], k.name)
+	switch {
+	case k.at != place{}:
+		return subject + " of " + k.at.String()
+	case k.scope.outer != nil:
+		return fmt.Sprintf("%s of the substitute for %q", subject, k.scope.outer.id)
+	}
+	return subject
+}
+
+// A cell holds a value that takes a function to compute.
+type cell struct {
+	progress progress
+	value    value
+}
+
+// compute returns the value of an expression, held to its definition. Either may be nil.
+func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (value, error) {
+	if e == nil {
+		return value{}, nil
+	}
+	if e.Kind == tosca.Constant {
+		return value{v: e.Value}, nil
+	}
+	c := p.cells[key]
+	if c == nil {
+		c = &cell{}
+		p.cells[key] = c
+	}
+	complain := func(complaint string) error {
+		return p.report(blameInput(key.scope, e, problemAt(key.origin(def), key.at.owner(), "%s %s", key, complaint)))
+	}
+	err := c.progress.once(func() error {
+		f := &frame{planner: p, scope: key.scope, node: key.at.owner(), self: key.at}
+		if key.at.node != nil {
+			f.self = place{node: key.at.node} // also in a capability, SELF is the node
+		}
+		var err error
+		if c.value, err = f.typed(e, def); err != nil && !errors.Is(err, errReported) {
+			return complain(err.Error())
+		}
+		if err == nil && c.value.v == nil && key.kind == propertyKind && def != nil && def.Required && def.Base() != tosca.NilBase {
+			p.warn(problemAt(key.origin(def), key.at.owner(), "%s is required, and is computed from something that has no value", key))
+		}
+		return err
+	}, func() error { return complain("depends on itself") })
+	return c.value, err
+}
+
+// origin returns the best place in the source to point to for a value.
+func (k cellKey) origin(def *tosca.Property) tosca.Origin {
+	var entity *tosca.Entity
+	switch {
+	case k.at.link != nil:
+		return k.at.link.need.origin()
+	case k.at.node != nil:
+		entity = &k.at.node.template.Entity
+	case k.at.entity != nil:
+		entity = k.at.entity
+	case def != nil:
+		return def.Origin
+	default:
+		return k.scope.template.Topology
+	}
+	origin := entity.Origin
+	if a := entity.Properties.Get(k.name); a != nil && k.at.capability == "" {
+		origin.Key = a.Key
+	}
+	return origin
+}
+
+// blameInput marks a problem as that of an input, if the expression reads just one.
+func blameInput(s *scope, e *tosca.Expr, problem Problem) Problem {
+	var only string
+	for call := range e.Calls() {
+		if call.Func != "get_input" {
+			continue
+		}
+		name := tosca.Format(call.Args[0].Value)
+		if s.outer != nil || only != "" && only != name {
+			return problem
+		}
+		only = name
+	}
+	problem.Input = only
+	return problem
+}
+
+// whole computes a count or an index. With no expression it is one.
+func (p *planner) whole(f *frame, e *tosca.Expr, at tosca.Origin, subject func() string) (int, error) {
+	if e == nil {
+		return 1, nil
+	}
+	v, err := f.eval(e)
+	if errors.Is(err, errReported) {
+		return 0, err
+	}
+	number, isWhole := v.v.(int64)
+	complaint := "must be a whole number of 0 or more, but is " + v.text()
+	switch {
+	case err != nil:
+		complaint = err.Error()
+	case isWhole && number >= 0:
+		return int(min(number, math.MaxInt32)), nil
+	case v.isPending() && p.req.Trial:
+		return 1, nil
+	case v.isPending():
+		complaint = "must be known when the service is planned, but depends on a value that is known only once it runs"
+	}
+	return 0, p.report(blameInput(f.scope, e, problemAt(at, f.node, "%s %s", subject(), complaint)))
+}
+
+// property returns a property of a place, and whether the place has one of that name.
+func (p *planner) property(s *scope, at place, name string) (value, bool, error) {
+	if at.node != nil && at.node.resource != nil {
+		v := at.node.resource.Value(Slot{at.capability, name})
+		return fromResource(v), v != nil, nil
+	}
+	if at.node != nil && at.node.waiting {
+		return pending("%q is not found yet", at.node.id), true, nil
+	}
+	e, def := at.definition(name, propertyKind)
+	v, err := p.compute(cellKey{at.scopeOr(s), at, propertyKind, name}, e, def)
+	return v, e != nil || def != nil, err
+}
+
+// fromResource keeps the secrets of one service from flowing into another.
+func fromResource(v any) value {
+	if _, secret := v.(Secret); secret {
+		return value{v: tosca.Pending{Reason: "it is a secret of another service"}, secret: true}
+	}
+	return value{v: v}
+}
+
+// attribute is like property. Every property is an attribute too.
+func (p *planner) attribute(s *scope, at place, name string) (value, bool, error) {
+	owner := at.owner()
+	if at.node != nil && at.capability == "" {
+		if v, ok := p.req.Reported[owner.id][name]; ok {
+			return value{v: v}, true, nil
+		}
+		if owner.resource != nil && owner.resource.Attributes[name] != nil {
+			return fromResource(owner.resource.Attributes[name]), true, nil
+		}
+		if name == "tosca_name" && owner.template != nil {
+			return value{v: owner.template.Name}, true, nil
+		}
+	}
+	if v, ok, err := p.mappedAttribute(at, name); ok || err != nil {
+		return v, ok, err
+	}
+	e, def := at.definition(name, attributeKind)
+	// The default of "state" is where a node starts, and says nothing of a service that is up.
+	if e != nil && name != "state" && (at.node == nil || !at.node.waiting) {
+		v, err := p.compute(cellKey{at.scopeOr(s), at, attributeKind, name}, e, def)
+		return v, true, err
+	}
+	v, isProperty, err := p.property(s, at, name)
+	if err != nil || v.v != nil || isProperty && def == nil {
+		return v, true, err
+	}
+	return pending("%s of %s is known once it runs", name, at), def != nil, nil
+}
+
+// definition returns what gives a place's property or attribute its value, and what defines it.
+func (at place) definition(name string, kind valueKind) (*tosca.Expr, *tosca.Property) {
+	assigned, defs := at.tables(kind)
+	var def *tosca.Property
+	if defs != nil {
+		def = defs.Get(name)
+	}
+	if assigned != nil {
+		if a := assigned.Get(name); a != nil {
+			if a.Def != nil {
+				def = a.Def
+			}
+			return a.Value, def
+		}
+	}
+	if def == nil {
+		return nil, nil
+	}
+	return def.Preset(), def
+}
+
+// tables returns what is assigned at a place, and what is defined. Either may be nil.
+func (at place) tables(kind valueKind) (assigned *tosca.Table[*tosca.Assignment], defs *tosca.Table[*tosca.Property]) {
+	entity := at.entity
+	switch {
+	case at.link != nil && at.link.need != nil:
+		entity = at.link.need.requirement.Relationship
+	case at.node != nil && at.node.template != nil:
+		entity = &at.node.template.Entity
+	}
+	switch {
+	case entity == nil:
+	case at.capability == "":
+		assigned = either(kind, &entity.Properties, &entity.Attributes)
+		if entity.Type != nil {
+			defs = either(kind, &entity.Type.Properties, &entity.Type.Attributes)
+		}
+	case entity.Type != nil:
+		if c := at.node.template.Capabilities.Get(at.capability); c != nil {
+			assigned = either(kind, &c.Properties, &c.Attributes)
+		}
+		if def := entity.Type.Capabilities.Get(at.capability); def != nil {
+			defs = either(kind, &def.Properties, &def.Attributes)
+		}
+	}
+	return assigned, defs
+}
+
+func either[T any](kind valueKind, properties, attributes T) T {
+	if kind == attributeKind {
+		return attributes
+	}
+	return properties
+}
+
+// properties returns all the properties of a place that have a value.
+func (p *planner) properties(s *scope, at place) Values {
+	var values Values
+	add := func(name string, e *tosca.Expr, def *tosca.Property) {
+		if v, _ := p.compute(cellKey{s, at, propertyKind, name}, e, def); v.v != nil {
+			values = values.with(name, v.shown())
+		}
+	}
+	assigned, defs := at.tables(propertyKind)
+	if assigned != nil {
+		for _, name := range assigned.Names() {
+			e, def := at.definition(name, propertyKind)
+			add(name, e, def)
+		}
+	}
+	if defs != nil {
+		for _, def := range defs.Values() {
+			if def.Preset() != nil && (assigned == nil || !assigned.Has(def.Name)) {
+				add(def.Name, def.Preset(), def)
+			}
+		}
+	}
+	return values
+}
+
+// with sets a value, and makes the map if there is none.
+func (v Values) with(name string, value any) Values {
+	if v == nil {
+		v = Values{}
+	}
+	v[name] = value
+	return v
+}
