@@ -18,7 +18,8 @@ const (
 // A Request is all that a plan depends on. Only Template is needed.
 type Request struct {
 	Template *tosca.Template
-	// Inputs may be typed already, or anything that tosca.Convert takes.
+	// Inputs may be typed already, or anything that tosca.Convert takes. One
+	// that is present and nil has no value, and is not missing.
 	Inputs map[string]any
 	// Secret reports whether a part of the inputs is or holds a secret. The
 	// path is an input's name, then keys and list indexes. Whatever is

@@ -66,8 +66,8 @@ func (p *planner) giveInputs(s *scope, given map[string]value) []Problem {
 		case in.v != nil:
 			in.v, _ = tosca.Convert(in.v, &def.Schema, nil)
 			s.inputs[name], present = in, append(present, def)
-		case !def.Required && ok:
-			s.inputs[name] = value{} // emptied on purpose, so the default does not apply
+		case ok && (!def.Required || def.Preset() == nil):
+			s.inputs[name] = value{} // emptied on purpose, or hidden by the form
 		case !def.Required || def.Preset() != nil:
 		case p.req.Trial && s.outer == nil:
 			s.inputs[name] = pending("input %q has no value yet", name)
