@@ -120,7 +120,7 @@ func (h *Holding) claim(ctx context.Context, c change, id string) error {
 		return err
 	}
 	own := r.serviceID == h.holder.ID
-	if !own && (!r.visibleTo(h.view.teamID) || r.described != h.view.seen[id]) {
+	if !own && h.view.expected[id] == nil && (!r.visibleTo(h.view.teamID) || r.described != h.view.seen[id]) {
 		return ErrChanged
 	}
 	if !own && h.view.serviceID != "" {

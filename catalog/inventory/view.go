@@ -19,11 +19,12 @@ type View struct {
 	claims    map[string]shares // by node
 	needed    bool              // other services depend on this one
 	seen      map[string]int64  // by node: when it was described, as the plan saw it
+	expected  map[string]*plan.Resource
 }
 
 // View returns what a new service of a team may select from.
 func (inv *Inventory) View(teamID string) *View {
-	return &View{inv: inv, teamID: teamID, seen: map[string]int64{}}
+	return &View{inv: inv, teamID: teamID, seen: map[string]int64{}, expected: map[string]*plan.Resource{}}
 }
 
 // ViewOf returns what an existing service may select from.
@@ -39,8 +40,19 @@ func (inv *Inventory) ViewOf(ctx context.Context, teamID, serviceID string) (*Vi
 	return v, err
 }
 
+// Expect adds the nodes of a holding that will be stored just before this
+// view's own, in the same transaction.
+func (v *View) Expect(h *Holding) {
+	for _, d := range h.nodes {
+		v.expected[d.ID] = d.Resource
+	}
+}
+
 // Get implements plan.Inventory.
 func (v *View) Get(ctx context.Context, id string) (*plan.Resource, error) {
+	if r := v.expected[id]; r != nil {
+		return r, nil
+	}
 	r, err := readRow(ctx, v.inv.db, id)
 	if store.IsMissing(err) {
 		return nil, nil
@@ -73,7 +85,7 @@ func (v *View) admit(ctx context.Context, r *row) (*plan.Resource, error) {
 func (v *View) Find(ctx context.Context, q plan.Query) iter.Seq2[*plan.Resource, error] {
 	return func(yield func(*plan.Resource, error) bool) {
 		// The index counts the service's own allocations, so it may misplace
-		// the nodes that have them. Those are merged in from the side.
+		// the nodes that have them. Those, and the expected ones, are merged in.
 		held, given, err := v.held(ctx, q)
 		if err != nil {
 			yield(nil, err)
@@ -101,9 +113,15 @@ func (v *View) Find(ctx context.Context, q plan.Query) iter.Seq2[*plan.Resource,
 	}
 }
 
-// held returns, in order, the nodes of q's type from which the service has allocated, and their ids.
+// held returns, in order and with their ids, the nodes of q's type that are
+// expected or from which the service has allocated.
 func (v *View) held(ctx context.Context, q plan.Query) ([]*plan.Resource, map[string]bool, error) {
 	var held []*plan.Resource
+	for _, r := range v.expected {
+		if q.HasType(r) {
+			held = append(held, r)
+		}
+	}
 	ids := map[string]bool{}
 	for id, taken := range v.claims {
 		if len(taken) == 0 {

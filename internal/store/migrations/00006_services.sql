@@ -47,11 +47,12 @@ CREATE TABLE service_revisions (
     created_at   TIMESTAMP NOT NULL,
     should_exist BOOLEAN NOT NULL,
     version      TEXT NOT NULL,
+    preset       TEXT NOT NULL,
     source_id    TEXT NOT NULL, -- the id of the version or, for a custom service, of its service_sources row
     request_key  TEXT UNIQUE,   -- a digest of the actor and their idempotency key
     fingerprint  TEXT NOT NULL, -- a keyed digest of the request
     inputs       TEXT NOT NULL, -- without secrets
-    secrets      BYTEA,         -- encrypted: all inputs, and the plan's secret values
+    secrets      BYTEA,         -- encrypted: the inputs and the plan's values that are secret
     plan         TEXT NOT NULL,
     PRIMARY KEY (service_id, number)
 );

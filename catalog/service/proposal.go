@@ -1,0 +1,159 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"libretto/catalog"
+	"libretto/catalog/inventory"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/plan"
+	"libretto/internal/target"
+	"libretto/internal/tosca"
+)
+
+// A Proposal is an order or a change that has been checked and planned, but not stored.
+type Proposal struct {
+	// Service is as it would be.
+	Service Service
+	// First has the orders that a policy places before this one, for what it needs.
+	First []*Proposal
+
+	kind           Kind
+	note           string
+	before, wanted *desire // before is nil for an order
+	view           *inventory.View
+	holding        *inventory.Holding
+}
+
+// Source returns what the service would be made from.
+func (p *Proposal) Source() *Source { return p.wanted.source }
+
+// Inputs returns the values that the service would have, with secrets masked.
+func (p *Proposal) Inputs() map[string]any { return p.wanted.source.Form.Masked(p.wanted.inputs) }
+
+// Plan returns the plan that the service would have.
+func (p *Proposal) Plan() *plan.Plan { return p.wanted.plan }
+
+// Difference returns what would be added, changed and removed.
+func (p *Proposal) Difference() Difference { return differ(p.before, p.wanted) }
+
+// planning is what a plan depends on, beyond the desired state.
+type planning struct {
+	actor   auth.Actor
+	choices map[string][]string
+	keep    *plan.Plan
+	// ancestors are the items for whose sake this order is placed.
+	ancestors []string
+	// findOnly places no orders first.
+	findOnly bool
+}
+
+// plan completes a proposal whose source and inputs are settled.
+func (s *Services) plan(ctx context.Context, p *Proposal, how planning) error {
+	source := p.wanted.source
+	substitutes, err := s.substitutes(ctx, source.Template, how)
+	if err != nil {
+		return err
+	}
+	req := plan.Request{
+		Template: source.Template, Inputs: p.wanted.inputs, Secret: source.Form.HoldsSecret,
+		Inventory: p.view, Substitutes: substitutes, Choices: how.choices, Keep: how.keep,
+	}
+	if p.wanted.plan, err = makePlan(ctx, req); err != nil {
+		return err
+	}
+	if !how.findOnly {
+		if err := s.orderFirst(ctx, p, req, how); err != nil {
+			return err
+		}
+	}
+	return p.hold()
+}
+
+// hold works out what follows from the proposal's plan.
+func (p *Proposal) hold() (err error) {
+	p.Service.Item, p.Service.Version = p.wanted.source.slugAndNumber()
+	p.Service.State = target.Record(p.wanted.plan, p.wanted.shouldExist)
+	p.holding, err = p.view.Hold(inventory.Holder{ID: p.Service.ID, Name: p.Service.Name, Shared: p.Service.Shared}, p.wanted.plan)
+	return err
+}
+
+// substitutes returns the catalog's current building blocks and, after them,
+// the older versions that the plan to keep is using.
+func (s *Services) substitutes(ctx context.Context, t *tosca.Template, how planning) ([]plan.Substitute, error) {
+	abstract := func(n *tosca.Node) bool { return slices.Contains(n.Directives, tosca.Substitute) }
+	if !slices.ContainsFunc(t.Nodes.Values(), abstract) {
+		return nil, nil
+	}
+	releases, err := s.catalog.Substitutes(ctx, how.actor)
+	if err != nil {
+		return nil, err
+	}
+	if how.keep != nil {
+		for _, kept := range how.keep.Substitutions {
+			id := kept.Chosen.ID
+			if id == "" || slices.ContainsFunc(releases, func(r *catalog.Release) bool { return r.Version.ID == id }) {
+				continue
+			}
+			release, err := s.catalog.Release(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			releases = append(releases, release)
+		}
+	}
+	substitutes := make([]plan.Substitute, len(releases))
+	for i, r := range releases {
+		substitutes[i] = plan.Substitute{Source: plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Version: r.Version.Number}, Template: r.Template}
+	}
+	return substitutes, nil
+}
+
+// NoPlan is the error of a request whose values are valid but cannot be
+// planned. It wraps a fault.Invalid, and explains the choices as far as they got.
+type NoPlan struct {
+	Selections    []*plan.Selection
+	Substitutions []*plan.Substitution
+	fault         error
+}
+
+func (e *NoPlan) Error() string { return e.fault.Error() }
+func (e *NoPlan) Unwrap() error { return e.fault }
+
+func makePlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
+	made, err := plan.Make(ctx, req)
+	failure, ok := errors.AsType[*plan.Error](err)
+	if !ok {
+		return made, err
+	}
+	var faults fault.Fields
+	for _, problem := range failure.Problems {
+		field := "plan"
+		switch {
+		case problem.Selection != "":
+			field = ChoiceField + problem.Selection
+		case problem.Input != "":
+			field = InputField + problem.Input
+		}
+		faults.Add(field, "%s", Sentence(problem.Message))
+	}
+	return nil, &NoPlan{failure.Selections, failure.Substitutions, faults.Err()}
+}
+
+// Sentence gives one of the planner's messages a capital and a full stop.
+func Sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	if first := text[0]; 'a' <= first && first <= 'z' {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
+		text += "."
+	}
+	return text
+}
