@@ -1,0 +1,32 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"libretto/internal/auth"
+	"libretto/internal/portaltest"
+)
+
+// TestLook opens pages as the admin of a new installation, wide and narrow. PAGES lists other paths to look at.
+func TestLook(t *testing.T) {
+	paths := strings.Fields(os.Getenv("PAGES"))
+	if len(paths) == 0 {
+		paths = []string{"/nowhere"}
+	}
+	page := portaltest.Start(t).AddUser("ada", auth.Admin).Browse()
+	for _, path := range paths {
+		name := strings.Trim(path, "/")
+		page.Resize(1440, 900)
+		page.Go(path)
+		page.Screenshot(name)
+		page.CheckAccessibility()
+		page.Resize(390, 800)
+		page.Screenshot(name + "-narrow")
+		var overflow int
+		if page.Eval(`document.documentElement.scrollWidth - document.documentElement.clientWidth`, &overflow); overflow > 0 {
+			t.Errorf("%s is %d pixels too wide for a phone", path, overflow)
+		}
+	}
+}
