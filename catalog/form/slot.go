@@ -101,6 +101,20 @@ func (s *Slot) recurs() bool {
 // IsRow reports whether the slot is an entry of a list or a map.
 func (s *Slot) IsRow() bool { return s.parent != nil && s.parent.Entry != nil }
 
+// Parent returns the slot that s is in, or nil for that of an input.
+func (s *Slot) Parent() *Slot {
+	if s.parent == s.state.root {
+		return nil
+	}
+	return s.parent
+}
+
+// Changed reports whether the slot holds something other than its default.
+func (s *Slot) Changed() bool {
+	v := s.value()
+	return v != nil && v != "" && !tosca.Equal(s.Default, s.cast(v))
+}
+
 // Kept reports whether a secret's control stands for a value while it is empty.
 func (s *Slot) Kept() bool { return s.conceals() && s.held != nil && s.held != "" }
 

@@ -35,6 +35,7 @@ const (
 	Down      Verb = "down"   // a row
 	UsePreset Verb = "preset" // a preset, or none
 	Load      Verb = "load"   // no subject
+	Try       Verb = "try"    // no subject: a preview checks its values
 )
 
 // Action returns the value of the button that does verb to a slot or a preset.
@@ -49,7 +50,7 @@ type State struct {
 	Acted bool
 	// Focus names the slot that such a button leads to.
 	Focus string
-	// Notice says how loading a file of inputs went, and NoticeIsError whether badly.
+	// Notice says how loading a file or trying the values went, and NoticeIsError whether badly.
 	Notice        string
 	NoticeIsError bool
 
@@ -79,12 +80,17 @@ func (f *Form) Read(values url.Values, files map[string][]byte, opts Options) *S
 	}
 	s := f.Fill(opts)
 	s.root.kind.read(s.root, p)
-	if action, pressed := p.get(ParamAction); pressed {
-		verb, subject, _ := strings.Cut(action, ":")
-		s.Acted = true
+	action, pressed := p.get(ParamAction)
+	verb, subject, _ := strings.Cut(action, ":")
+	if s.Acted = pressed; pressed {
 		s.act(Verb(verb), subject, files[ParamInputs])
 	}
 	s.settle()
+	if Verb(verb) == Try {
+		if _, err := s.Check(); err == nil {
+			s.Notice = "The form accepts these values."
+		}
+	}
 	return s
 }
 

@@ -1,0 +1,192 @@
+// Package formview shows the form model as HTML. Its forms work without
+// JavaScript; static/ts/form.ts adds checks as one types.
+package formview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"libretto/catalog/form"
+	"libretto/internal/tosca"
+)
+
+// A Renderer shows slots.
+type Renderer struct {
+	// Prefix keeps ids apart where a page has several forms.
+	Prefix string
+	// Focus names the slot that is to get the focus.
+	Focus string
+	// Tools, if set, gives what is shown beside a slot's label or row.
+	Tools func(*form.Slot) templ.Component
+	// Function shows a slot that holds a function, in place of its control.
+	Function func(*form.Slot) templ.Component
+	// Terse shows names in place of labels, and help only as a tooltip.
+	Terse bool
+}
+
+func (r Renderer) id(s *form.Slot, part string) string { return r.Prefix + s.Name + part }
+
+func (r Renderer) label(s *form.Slot) string {
+	if r.Terse {
+		return s.Field.Name
+	}
+	return s.Label
+}
+
+// title names a slot for screen readers, also where it has no label of its own.
+func title(s *form.Slot) string {
+	if !s.IsRow() {
+		return s.Label
+	}
+	return fmt.Sprintf("%s %d", title(s.Parent()), slices.Index(s.Parent().Slots, s)+1)
+}
+
+// control returns the attributes that tie a control to its label, help and error.
+func (r Renderer) control(s *form.Slot) templ.Attributes {
+	attributes := templ.Attributes{
+		"id":               r.id(s, ""),
+		"name":             s.Name,
+		"aria-describedby": r.describers(s),
+		"disabled":         s.Locked,
+		"autofocus":        s.Name == r.Focus,
+	}
+	if s.IsRow() {
+		attributes["aria-label"] = title(s)
+	}
+	if s.Error != "" {
+		attributes["aria-invalid"] = "true"
+	}
+	if s.Needed() && s.Control != form.Switch && !s.Kept() {
+		attributes["aria-required"] = "true"
+	}
+	return attributes
+}
+
+func (r Renderer) describers(s *form.Slot) string {
+	ids := []string{r.id(s, ":error")}
+	if s.Help != "" && !r.Terse {
+		ids = append(ids, r.id(s, ":help"))
+	}
+	if r.note(s) != "" {
+		ids = append(ids, r.id(s, ":note"))
+	}
+	return strings.Join(ids, " ")
+}
+
+// note says, below a control, what it takes.
+func (r Renderer) note(s *form.Slot) string {
+	var notes []string
+	switch {
+	case r.Terse:
+		return ""
+	case s.Locked:
+		return "Set by the chosen preset."
+	case s.KeptDefault():
+		notes = append(notes, "leave this empty to use the standard value")
+	case s.Kept():
+		notes = append(notes, "leave this empty to keep the present value")
+	case s.Computed:
+		notes = append(notes, "leave this empty to have it worked out")
+	}
+	if len(s.Choices) == 0 {
+		notes = append(notes, s.Bounds(), s.Length())
+	}
+	var sentences []string
+	for _, note := range notes {
+		if note != "" {
+			sentences = append(sentences, strings.ToUpper(note[:1])+note[1:]+".")
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (r Renderer) placeholder(s *form.Slot) string {
+	switch {
+	case s.Kept():
+		return "••••••••"
+	case r.Terse && s.Default != nil:
+		return tosca.Format(s.Default)
+	case s.Control == form.Version:
+		return cmp.Or(s.Placeholder, "1.0")
+	}
+	return s.Placeholder
+}
+
+// inputMode picks a phone's keyboard. Those for numbers have no minus sign.
+func inputMode(s *form.Slot) string {
+	neverNegative := s.Control == form.Quantity
+	if s.Min != nil {
+		order, _ := tosca.Compare(s.Min.Value, int64(0))
+		neverNegative = order >= 0
+	}
+	switch {
+	case s.Control == form.Email || s.Control == form.URL:
+		return string(s.Control)
+	case s.Control == form.Number && neverNegative && s.Schema.Base() == tosca.IntegerBase:
+		return "numeric"
+	case (s.Control == form.Number || s.Control == form.Quantity) && neverNegative:
+		return "decimal"
+	}
+	return "text"
+}
+
+// isLong reports whether a slot needs several lines. A box of one line would
+// drop the line breaks of its text.
+func isLong(s *form.Slot) bool {
+	return s.Control == form.LongText || s.Control == form.File || strings.ContainsAny(s.Text, "\r\n")
+}
+
+func lines(text string) int { return max(3, min(strings.Count(text, "\n")+1, 12)) }
+
+// isChoice reports whether a slot shows its choices. A secret's would give it away.
+func isChoice(s *form.Slot, control form.Control) bool { return s.Control == control && !s.Secret }
+
+// isSet reports whether a slot has several controls under one label.
+func isSet(s *form.Slot) bool { return s.Nested() || s.Control == form.Radio || s.Function != "" }
+
+func holdsFiles(state *form.State) bool {
+	seen := map[*form.Field]bool{}
+	var holds func(*form.Field) bool
+	holds = func(f *form.Field) bool {
+		if f == nil || seen[f] {
+			return false
+		}
+		seen[f] = true
+		return f.Control == form.File || f.Control == form.LongText && f.Secret || holds(f.Entry) || slices.ContainsFunc(f.Fields, holds)
+	}
+	return slices.ContainsFunc(state.Form.Fields, holds)
+}
+
+// needsAttention reports whether a folded section has something in it that must be seen.
+func needsAttention(state *form.State, section *form.Section) bool {
+	for _, f := range section.Fields {
+		slot := state.Slot(f.Name)
+		if !slot.Hidden && (f.Needed() || slot.Changed() && !slot.Locked) {
+			return true
+		}
+		for inner := range slot.All() {
+			if inner.Error != "" || inner.Name == state.Focus {
+				return true
+			}
+		}
+	}
+	return len(state.Form.Sections) == 1
+}
+
+// presetSummary names the first values of a preset that has no description.
+func presetSummary(f *form.Form, preset *form.Preset) string {
+	var parts []string
+	for _, field := range f.Fields {
+		if v, ok := preset.Values[field.Name]; ok && !field.HoldsSecret() && !field.Nested() && len(parts) < 3 {
+			parts = append(parts, field.Label+": "+field.Display(v))
+		}
+	}
+	return cmp.Or(preset.Description, strings.Join(parts, " · "))
+}
+
+// mostPresetCards is the number of presets beyond which their cards scroll.
+const mostPresetCards = 6
