@@ -9,13 +9,12 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"libretto/catalog/change"
-	"libretto/catalog/form"
 	"libretto/internal/library"
 )
 
 // Compare says in plain words how after differs from before.
 func Compare(before, after *Content) change.Changes {
-	changes := change.Compare(before.Template, after.Template, form.IsSecret)
+	changes := change.Compare(change.Side{Template: before.Template, Form: before.Form}, change.Side{Template: after.Template, Form: after.Form})
 	for _, file := range changedFiles(before, after) {
 		if file.Path != after.Bundle.Entry && file.Path != before.Bundle.Entry {
 			text := map[change.Kind]string{change.Added: "is new", change.Removed: "is removed", change.Changed: "is changed"}[file.Kind]

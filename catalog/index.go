@@ -101,7 +101,7 @@ func (c *Catalog) itemsSince(ctx context.Context, revision int64) (map[string]*I
 			traits []byte
 		)
 		err := row.Scan(&it.Slug, &it.OwnerID, &it.Owner, store.JSON(&it.Teams), &it.BuildingBlock,
-			&it.Successor.Item, &it.Successor.Preset, &it.revision,
+			&it.Successor, &it.revision,
 			&v.ID, &v.Number, &v.State, &v.Reason, &v.Digest, &v.priorDigest, &v.Notes, &v.DraftID, &v.AuthorID, &v.Author,
 			&v.SubmittedAt, &v.PublishedAt, store.JSON(&v.Listing), &v.Substitutes, &traits)
 		if err != nil {
@@ -115,7 +115,7 @@ func (c *Catalog) itemsSince(ctx context.Context, revision int64) (map[string]*I
 		v.semver, err = semver.StrictNewVersion(v.Number)
 		return err
 	}, `
-		SELECT i.slug, i.owner_id, o.name, i.teams, i.building_block, i.successor, i.successor_preset, i.revision,
+		SELECT i.slug, i.owner_id, o.name, i.teams, i.building_block, i.successor, i.revision,
 			v.id, v.number, v.state, v.reason, v.digest, v.prior_digest, v.notes, v.draft_id, v.author_id, a.name,
 			v.submitted_at, v.published_at, v.listing, v.substitutes, v.shape
 		FROM items i JOIN users o ON o.id = i.owner_id JOIN versions v ON v.item = i.slug JOIN users a ON a.id = v.author_id

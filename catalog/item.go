@@ -50,7 +50,8 @@ type Item struct {
 	Listing
 	Audience
 	OwnerID, Owner string
-	Successor      Successor
+	// Successor is the item to order instead, with the preset that is named after this one.
+	Successor string
 	// Current is the version that an order gets: the highest that is published,
 	// else deprecated, else retired. It is nil until the first approval.
 	Current *Version
@@ -65,12 +66,6 @@ type Audience struct {
 	Teams []string `json:"teams" doc:"The ids of the teams that see the item. None means everyone."`
 	// A building block is hidden from consumers, but still substitutes nodes in their orders.
 	BuildingBlock bool `json:"building_block" doc:"Whether the item is hidden from consumers."`
-}
-
-// Successor names what to order in place of a deprecated item.
-type Successor struct {
-	Item   string `json:"item"`
-	Preset string `json:"preset,omitempty"`
 }
 
 // A Version is one submission of an item and, once approved, one release.

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func setState(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, t
 		return err
 	}
 	if to == Published { // the item is in use again
-		if err := (Successor{}).save(ctx, tx, v.Item); err != nil {
+		if err := setSuccessor(ctx, tx, v.Item, ""); err != nil {
 			return err
 		}
 	}
@@ -86,8 +85,8 @@ func (c *Catalog) Mark(ctx context.Context, actor auth.Actor, slug, number strin
 }
 
 // Supersede deprecates every published version of some items in favour of
-// another item, all or none. presets gives, by slug, the preset that replaces each.
-func (c *Catalog) Supersede(ctx context.Context, actor auth.Actor, successor string, presets map[string]string) error {
+// another item, all or none. Each is replaced by the preset that is named after it.
+func (c *Catalog) Supersede(ctx context.Context, actor auth.Actor, successor string, slugs []string) error {
 	next, _, err := c.findAs(ctx, actor, auth.Designer, successor, "")
 	if err != nil {
 		return err
@@ -96,7 +95,7 @@ func (c *Catalog) Supersede(ctx context.Context, actor auth.Actor, successor str
 		return err
 	}
 	var items []*Item
-	for _, slug := range slices.Sorted(maps.Keys(presets)) {
+	for _, slug := range slices.Compact(slices.Sorted(slices.Values(slugs))) {
 		it, err := c.Managed(ctx, actor, slug)
 		if err != nil {
 			return err
@@ -108,7 +107,7 @@ func (c *Catalog) Supersede(ctx context.Context, actor auth.Actor, successor str
 	}
 	return c.db.Write(ctx, func(tx *store.Tx) error {
 		for _, it := range items {
-			if err := supersede(ctx, tx, actor, it, Successor{successor, presets[it.Slug]}); err != nil {
+			if err := supersede(ctx, tx, actor, it, successor); err != nil {
 				return err
 			}
 		}
@@ -116,7 +115,7 @@ func (c *Catalog) Supersede(ctx context.Context, actor auth.Actor, successor str
 	})
 }
 
-func supersede(ctx context.Context, tx *store.Tx, actor auth.Actor, it *Item, successor Successor) error {
+func supersede(ctx context.Context, tx *store.Tx, actor auth.Actor, it *Item, successor string) error {
 	if err := claim(ctx, tx, it); err != nil {
 		return err
 	}
@@ -127,11 +126,11 @@ func supersede(ctx context.Context, tx *store.Tx, actor auth.Actor, it *Item, su
 			}
 		}
 	}
-	return successor.save(ctx, tx, it.Slug)
+	return setSuccessor(ctx, tx, it.Slug, successor)
 }
 
-func (s Successor) save(ctx context.Context, tx *store.Tx, slug string) error {
-	return tx.Exec(ctx, `UPDATE items SET successor = $1, successor_preset = $2 WHERE slug = $3`, s.Item, s.Preset, slug)
+func setSuccessor(ctx context.Context, tx *store.Tx, slug, successor string) error {
+	return tx.Exec(ctx, `UPDATE items SET successor = $1 WHERE slug = $2`, successor, slug)
 }
 
 // reaches reports whether a includes everyone in other.

@@ -10,8 +10,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"libretto/catalog/change"
-	"libretto/catalog/form"
 	"libretto/catalog/shape"
+	"libretto/catalog/trial"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/tosca"
@@ -31,7 +31,7 @@ type Proposal struct {
 	Changes  change.Changes
 	Next     string // the proposed number
 
-	Trials  Trials
+	Trials  trial.Report
 	Similar []*Item
 
 	number *semver.Version
@@ -55,16 +55,15 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 	if err != nil {
 		return nil, err
 	}
-	t, pins, err := c.library.Check(ctx, s.Bundle)
+	content, err := c.Check(ctx, s.Bundle, s.Positions)
 	if err != nil {
 		return nil, err
 	}
-	p := &Proposal{Content: &Content{Bundle: s.Bundle, Positions: s.Positions, Pins: pins, Template: t}, Next: "1.0.0"}
+	p, t := &Proposal{Content: content, Next: "1.0.0"}, content.Template
 	if p.Refusal = checkFit(t); p.Refusal != nil {
 		p.Unfit = true
 		return p, nil
 	}
-	p.Content.Form = form.New(t)
 	p.Audience.BuildingBlock = t.Metadata.Get("building_block").Text() == "true"
 	if !validSlug(s.Item) {
 		p.Refusal = fault.InField("item", "Name the item with up to %d lower-case letters, digits and hyphens, such as web-shop.", MaxSlug)
@@ -83,7 +82,7 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 	if p.number, p.Refusal = parseNumber(cmp.Or(s.Version, p.Next)); p.Refusal == nil {
 		p.Refusal = cmp.Or(checkFree(p.Item, p.number), c.checkNumber(ctx, p.Item, p.number, p.Content), checkText("notes", s.Notes))
 	}
-	if p.Refusal != nil && fault.Is(p.Refusal, fault.Internal) {
+	if fault.Is(p.Refusal, fault.Internal) {
 		return nil, p.Refusal
 	}
 	return p, nil
@@ -189,7 +188,7 @@ func (c *Catalog) Similar(ctx context.Context, actor auth.Actor, v *Version) ([]
 	similarity := map[*Item]float64{}
 	items = slices.DeleteFunc(items, func(it *Item) bool {
 		similarity[it] = shape.Similarity(v.Shape, it.Current.Shape)
-		return it.Slug == v.Item || it.Successor.Item == v.Item || similarity[it] < shape.Near
+		return it.Slug == v.Item || similarity[it] < shape.Near
 	})
 	slices.SortStableFunc(items, func(a, b *Item) int { return cmp.Compare(similarity[b], similarity[a]) })
 	return items, nil
@@ -202,4 +201,12 @@ func (c *Catalog) SlugFor(ctx context.Context, actor auth.Actor, draftID string)
 		return "", err
 	}
 	return submissions[len(submissions)-1].Item, nil
+}
+
+func (c *Catalog) try(ctx context.Context, actor auth.Actor, content *Content) (trial.Report, error) {
+	request, err := c.PlanRequest(ctx, actor, content)
+	if err != nil {
+		return trial.Report{}, err
+	}
+	return trial.Run(ctx, request, content.Form)
 }

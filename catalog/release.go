@@ -12,6 +12,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/library"
+	"libretto/internal/plan"
 	"libretto/internal/store"
 	"libretto/internal/tosca"
 )
@@ -137,6 +138,20 @@ func (c *Catalog) content(ctx context.Context, digest string) (*Content, error) 
 	return content, nil
 }
 
+// Check returns the content that a bundle would have as a version, with the
+// library as it is now. It has a form only if its template is valid.
+func (c *Catalog) Check(ctx context.Context, bundle tosca.Bundle, positions []byte) (*Content, error) {
+	t, pins, err := c.library.Check(ctx, bundle)
+	if err != nil {
+		return nil, err
+	}
+	content := &Content{Bundle: bundle, Positions: positions, Pins: pins, Template: t}
+	if t.Valid() {
+		content.Form = form.New(t)
+	}
+	return content, nil
+}
+
 // digest identifies all that decides what a version does and how it looks.
 func (c *Content) digest() string {
 	hash := sha256.New()
@@ -167,4 +182,24 @@ func (c *Content) save(ctx context.Context, tx *store.Tx, digest string) error {
 		}
 	}
 	return nil
+}
+
+// PlanRequest returns the request that plans the content as far as that can be
+// done without an order, with the substitutes that the actor's orders would get.
+func (c *Catalog) PlanRequest(ctx context.Context, actor auth.Actor, content *Content) (plan.Request, error) {
+	request := plan.Request{Template: content.Template, Secret: content.Form.HoldsSecret, Trial: true}
+	abstract := func(n *tosca.Node) bool { return slices.Contains(n.Directives, tosca.Substitute) }
+	if !slices.ContainsFunc(content.Template.Nodes.Values(), abstract) {
+		return request, nil
+	}
+	releases, err := c.Substitutes(ctx, actor)
+	for _, r := range releases {
+		request.Substitutes = append(request.Substitutes, r.AsSubstitute())
+	}
+	return request, err
+}
+
+// AsSubstitute returns the release as a plan takes it.
+func (r *Release) AsSubstitute() plan.Substitute {
+	return plan.Substitute{Source: plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Version: r.Version.Number}, Template: r.Template}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"libretto/catalog/change"
+	"libretto/catalog/trial"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/store"
@@ -45,7 +46,7 @@ type Review struct {
 	Files   []FileDiff
 	// SinceLastRound is how the files differ from those last submitted under this number.
 	SinceLastRound []FileDiff
-	Trials         Trials
+	Trials         trial.Report
 	Similar        []*Item
 	Notes          []Note
 	// Barred is why the actor cannot approve the version, or nil.

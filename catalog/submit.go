@@ -8,6 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"libretto/catalog/shape"
+	"libretto/catalog/trial"
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -128,7 +129,7 @@ func saveItem(ctx context.Context, tx *store.Tx, actor auth.Actor, it *Item, slu
 	return err
 }
 
-func (v *Version) save(ctx context.Context, tx *store.Tx, trials Trials) error {
+func (v *Version) save(ctx context.Context, tx *store.Tx, trials trial.Report) error {
 	return tx.Exec(ctx, `
 		INSERT INTO versions (id, item, number, state, digest, prior_digest, notes, draft_id, author_id,
 			submitted_at, published_at, listing, substitutes, shape, trials)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"libretto/catalog/form"
 	"libretto/internal/tosca"
 )
 
@@ -32,6 +33,7 @@ const (
 // The subjects of changes.
 const (
 	Input  = "input"
+	Preset = "preset"
 	Node   = "node"
 	Output = "output"
 	Group  = "group"
@@ -74,35 +76,31 @@ func (all Changes) Level() Level {
 	return Patch
 }
 
-// Nodes says what became of each node that a change is about.
-func (all Changes) Nodes() map[string]Kind {
-	kinds := map[string]Kind{}
-	for _, c := range all {
-		if c.Subject == Node {
-			kinds[c.Name] = c.Kind
-		}
-	}
-	return kinds
+// A Side is a valid template with its form.
+type Side struct {
+	Template *tosca.Template
+	Form     *form.Form
 }
 
-// Compare lists what differs between two valid templates. The values of
-// definitions for which secret reports true are never quoted.
-func Compare(before, after *tosca.Template, secret func(*tosca.Property) bool) Changes {
-	c := &comparison{secret: secret, open: map[[2]*tosca.Type]bool{}}
+// Compare lists what differs between two templates. It never quotes a secret.
+func Compare(before, after Side) Changes {
+	c := newComparison()
 	c.inputs(before, after)
-	c.nodes(before, after)
-	c.groups(Group, &before.Groups, &after.Groups)
-	c.groups(Policy, &before.Policies, &after.Policies)
-	c.outputs(before, after)
-	c.rest(before, after)
+	old, now := before.Template, after.Template
+	c.nodes(old, now)
+	c.groups(Group, &old.Groups, &now.Groups)
+	c.groups(Policy, &old.Policies, &now.Policies)
+	c.outputs(old, now)
+	c.rest(old, now)
 	return c.found
 }
 
 type comparison struct {
-	secret func(*tosca.Property) bool
-	found  Changes
-	open   map[[2]*tosca.Type]bool // data types being compared, as one may contain itself
+	found Changes
+	seen  map[[2]*form.Field]bool // a data type may contain itself
 }
+
+func newComparison() *comparison { return &comparison{seen: map[[2]*form.Field]bool{}} }
 
 // A topic collects the changes to one thing.
 type topic struct {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"libretto/catalog/form"
+	"libretto/internal/splice"
 	"libretto/internal/tosca"
 )
 
@@ -45,11 +47,11 @@ func (t topic) node(old, now *tosca.Node) {
 	for _, part := range []struct{ key, words string }{
 		{"interfaces", "operations"}, {"artifacts", "artifacts"}, {"node_filter", "filters"}, {"directives", "directives"},
 	} {
-		if !SameYAML(under(old.YAML, part.key), under(now.YAML, part.key)) {
+		if !splice.Equal(splice.Get(old.YAML, part.key), splice.Get(now.YAML, part.key)) {
 			t.changed(Patch, "has other %s", part.words)
 		}
 	}
-	if len(t.found) == said && !SameYAML(old.YAML, now.YAML) {
+	if len(t.found) == said && !splice.Equal(old.YAML, now.YAML) {
 		t.changed(Patch, "is changed in its details; see the text")
 	}
 }
@@ -63,12 +65,15 @@ func (t topic) entity(old, now *tosca.Entity) {
 
 func (t topic) assignments(prefix string, old, now *tosca.Table[*tosca.Assignment]) {
 	pairs(old, now, func(name string, was, is *tosca.Assignment) {
+		if was != nil && is != nil && sameValue(was.Value, is.Value) {
+			return
+		}
 		var values [2]*tosca.Expr
 		secret := false
 		for i, a := range []*tosca.Assignment{was, is} {
 			if a != nil {
 				values[i] = a.Value
-				secret = secret || a.Def == nil || t.secret(a.Def)
+				secret = secret || a.Def == nil || form.IsSecret(a.Def)
 			}
 		}
 		t.value(prefix+name, values[0], values[1], secret)
@@ -124,7 +129,7 @@ func (c *comparison) groups(subject string, before, after *tosca.Table[*tosca.Gr
 			if is := members(now); is != members(old) {
 				t.changed(Minor, "now covers %s", is)
 			}
-			if len(t.found) == said && !SameYAML(old.YAML, now.YAML) {
+			if len(t.found) == said && !splice.Equal(old.YAML, now.YAML) {
 				t.changed(Patch, "is changed in its details; see the text")
 			}
 		}
@@ -169,12 +174,12 @@ func (c *comparison) rest(before, after *tosca.Template) {
 	for _, part := range []struct{ key, words string }{
 		{"description", "a new description"}, {"metadata", "other metadata"}, {"imports", "other imports"},
 	} {
-		if !SameYAML(under(before.Root, part.key), under(after.Root, part.key)) {
+		if !splice.Equal(splice.Get(before.Root, part.key), splice.Get(after.Root, part.key)) {
 			t.changed(Patch, "has %s", part.words)
 		}
 	}
 	for _, key := range []string{"substitution_mappings", "workflows", "relationship_templates"} {
-		if !SameYAML(under(before.Topology.YAML, key), under(after.Topology.YAML, key)) {
+		if !splice.Equal(splice.Get(before.Topology.YAML, key), splice.Get(after.Topology.YAML, key)) {
 			t.changed(Minor, "has other %s", strings.ReplaceAll(key, "_", " "))
 		}
 	}
@@ -186,7 +191,7 @@ func (c *comparison) rest(before, after *tosca.Template) {
 				t.note(Removed, Patch, "is removed")
 			case old == nil:
 				t.note(Added, Patch, "is new")
-			case !SameYAML(old.YAML, now.YAML):
+			case !splice.Equal(old.YAML, now.YAML):
 				t.changed(Patch, "is defined differently")
 			}
 		})

@@ -11,7 +11,6 @@ CREATE TABLE items (
     teams          TEXT NOT NULL, -- JSON: the ids of the teams that see it; none means everyone
     building_block BOOLEAN NOT NULL,
     successor      TEXT NOT NULL DEFAULT '', -- the item to order instead
-    successor_preset TEXT NOT NULL DEFAULT '',
     revision       BIGINT NOT NULL
 );
 CREATE INDEX items_by_revision ON items (revision);
