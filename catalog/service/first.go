@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"libretto/catalog/form"
+	"libretto/catalog/inventory"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
 	"libretto/internal/tosca"
@@ -89,7 +90,7 @@ func (s *Services) proposeFirst(ctx context.Context, p *Proposal, order *plan.Or
 	if len(p.First) > 0 {
 		name = fmt.Sprintf("%s %d for %s", source.Title(), len(p.First)+1, p.Service.Name)
 	}
-	first := s.newService(fmt.Sprintf("%.*s", MaxName, name), p.Service.Team, &desire{source: source, inputs: inputs, shouldExist: true})
+	first := s.newService(fmt.Sprintf("%.*s", inventory.MaxName, name), p.Service.Team, &desire{source: source, inputs: inputs, shouldExist: true})
 	first.note = fmt.Sprintf("Ordered because “%s” needs it", p.Service.Name)
 	return first, s.plan(ctx, first, planning{actor: how.actor, ancestors: ancestors})
 }

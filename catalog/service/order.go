@@ -3,18 +3,14 @@ package service
 import (
 	"context"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"libretto/catalog/form"
+	"libretto/catalog/inventory"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
-
-// MaxName is the number of characters that a service's name may have.
-const MaxName = 100
 
 // An error about an input or a choice is in a field named with one of these before it.
 const (
@@ -73,7 +69,7 @@ func (s *Services) PreviewOrder(ctx context.Context, actor auth.Actor, o Order) 
 	}
 	team, teamErr := actor.Team(o.Team)
 	inputs, inputsErr := source.Form.Check(o.Inputs, form.Options{Preset: o.Preset})
-	faults := append(fault.FieldsOf(CheckName(o.Name)), fault.FieldsOf(teamErr)...)
+	faults := append(fault.FieldsOf(inventory.CheckName(o.Name)), fault.FieldsOf(teamErr)...)
 	if err := append(faults, inputFaults(source, inputsErr)...).Err(); err != nil {
 		return nil, err
 	}
@@ -104,19 +100,6 @@ func (s *Services) newService(name string, team auth.Team, wanted *desire) *Prop
 		Service: Service{ID: store.NewID(), Name: name, Team: team, Target: target.InventoryOnly, Revision: 1},
 		kind:    KindOrder, note: "Ordered", wanted: wanted, view: s.inventory.View(team.ID),
 	}
-}
-
-// CheckName says why a service cannot have that name.
-func CheckName(name string) error {
-	switch name = strings.TrimSpace(name); {
-	case name == "":
-		return fault.InField("name", "Give the service a name.")
-	case utf8.RuneCountInString(name) > MaxName:
-		return fault.InField("name", "The name can have at most %d characters.", MaxName)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return fault.InField("name", "The name must be plain text on one line.")
-	}
-	return nil
 }
 
 // inputFaults returns the faults that a form found, named as fields of a request.

@@ -78,6 +78,7 @@ CREATE INDEX upgrades_by_item ON upgrades (item, id);
 CREATE TABLE upgrade_services (
     upgrade_id TEXT NOT NULL REFERENCES upgrades (id),
     service_id TEXT NOT NULL,
+    from_version TEXT NOT NULL,
     outcome    TEXT NOT NULL,
     detail     TEXT NOT NULL,
     PRIMARY KEY (upgrade_id, service_id)

@@ -1,0 +1,9 @@
+package form
+
+import "libretto/internal/tosca"
+
+// Of returns the form that asks for the given values, as New does for inputs.
+func Of(defs ...*tosca.Property) *Form {
+	root := newBuilder().root(defs)
+	return &Form{Fields: root.Fields, Sections: []*Section{{Fields: root.Fields}}, root: root}
+}

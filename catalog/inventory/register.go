@@ -1,0 +1,289 @@
+package inventory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"libretto/internal/audit"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/plan"
+	"libretto/internal/store"
+	"libretto/internal/tosca"
+	"libretto/internal/tosca/csar"
+)
+
+// MaxName is the number of characters that the name of a service or of a registered node may have.
+const MaxName = 100
+
+// CheckName says why a service or a registered node cannot have that name.
+func CheckName(name string) error {
+	switch name = strings.TrimSpace(name); {
+	case name == "":
+		return fault.InField("name", "Give it a name.")
+	case utf8.RuneCountInString(name) > MaxName:
+		return fault.InField("name", "The name can have at most %d characters.", MaxName)
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+		return fault.InField("name", "The name must be plain text on one line.")
+	}
+	return nil
+}
+
+// An Owner says whose a registered node is, and who may select it.
+type Owner struct {
+	Team   string // an id or a name; "" for the actor's first
+	Shared bool
+}
+
+// A Registration describes a resource that exists outside the portal.
+type Registration struct {
+	ID   string // of the node to replace; "" for a new one
+	Name string
+	Owner
+	Kind   *Kind
+	Values map[string]any // those of the kind's form; a masked secret is kept
+}
+
+// registered is a resource with what the inventory keeps beside it.
+type registered struct {
+	description
+	library string
+	sealed  []byte
+}
+
+// Register adds a resource to the inventory, or replaces one, and returns its id.
+func (inv *Inventory) Register(ctx context.Context, actor auth.Actor, r Registration) (string, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return "", err
+	}
+	id := store.NewID()
+	var previous map[string]any
+	if r.ID != "" {
+		var err error
+		if previous, err = inv.FormValues(ctx, actor, r.ID); err != nil {
+			return "", err
+		}
+		id = r.ID
+	}
+	teamID, teamErr := inv.team(ctx, actor, r.Team)
+	if fault.Is(teamErr, fault.Internal) {
+		return "", teamErr
+	}
+	resource, secrets, valuesErr := r.Kind.resource(id, r.Values, previous)
+	faults := append(fault.FieldsOf(CheckName(r.Name)), fault.FieldsOf(teamErr)...)
+	if err := append(faults, fault.FieldsOf(valuesErr)...).Err(); err != nil {
+		return "", err
+	}
+	resource.Name = strings.TrimSpace(r.Name)
+	one, err := inv.prepare(resource, r.Kind.Library, secrets)
+	if err != nil {
+		return "", err
+	}
+	event := audit.Event{Action: "inventory.register", Subject: resource.Name, Link: Link(id), Detail: resource.Type}
+	return id, inv.register(ctx, actor, event, place{teamID: teamID, shared: r.Shared}, []registered{one})
+}
+
+// RegisterFile registers the nodes of a template or an archive, all or none. A
+// node takes the place of the team's registered node of the same name. It
+// returns the ids, in the order of the file.
+func (inv *Inventory) RegisterFile(ctx context.Context, actor auth.Actor, owner Owner, name string, data []byte) ([]string, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return nil, err
+	}
+	teamID, err := inv.team(ctx, actor, owner.Team)
+	if err != nil {
+		return nil, err
+	}
+	p, err := inv.planFile(ctx, name, data)
+	if err != nil {
+		return nil, err
+	}
+	ids, secrets := map[string]string{}, map[string]map[string]any{}
+	for _, n := range p.Nodes {
+		id, err := store.Value[string](ctx, inv.db, `SELECT node_id FROM inventory_registrations WHERE team_id = $1 AND name = $2`, teamID, n.ID)
+		if store.IsMissing(err) {
+			id = store.NewID()
+		} else if err != nil {
+			return nil, err
+		}
+		ids[n.ID], secrets[id] = id, takeSecrets(n)
+	}
+	var all []registered
+	var order []string
+	for _, resource := range p.Resources(func(node string) string { return ids[node] }) {
+		one, err := inv.prepare(resource, "", secrets[resource.ID])
+		if err != nil {
+			return nil, err
+		}
+		all, order = append(all, one), append(order, resource.ID)
+	}
+	if len(all) == 0 {
+		return nil, fault.InField("file", "The file has no node templates to register.")
+	}
+	event := audit.Event{Action: "inventory.register", Subject: all[0].Name, Link: Link(all[0].ID), Detail: "with the other nodes of a file"}
+	return order, inv.register(ctx, actor, event, place{teamID: teamID, shared: owner.Shared}, all)
+}
+
+func (inv *Inventory) planFile(ctx context.Context, name string, data []byte) (*plan.Plan, error) {
+	const shown = 10
+	bundle, err := csar.Read(name, data)
+	if err != nil {
+		return nil, fault.InField("file", "%v", err)
+	}
+	t, _, err := inv.library.Check(ctx, bundle)
+	if err != nil {
+		return nil, err
+	}
+	var faults fault.Fields
+	for _, problem := range t.Errors()[:min(shown, len(t.Errors()))] {
+		faults.Add("file", "%s", problem)
+	}
+	if len(faults) > 0 {
+		return nil, faults.Err()
+	}
+	p, err := plan.Make(ctx, plan.Request{Template: t, Trial: true})
+	if failure, ok := errors.AsType[*plan.Error](err); ok {
+		return nil, fault.InField("file", "%s", failure.Problems[0])
+	}
+	return p, err
+}
+
+func (inv *Inventory) prepare(r *plan.Resource, library string, secrets map[string]any) (registered, error) {
+	d, err := describe(r)
+	if err != nil || len(secrets) == 0 {
+		return registered{description: d, library: library}, err
+	}
+	text, err := json.Marshal(tosca.Plain(secrets))
+	return registered{description: d, library: library, sealed: inv.keeper.Seal(text, r.ID)}, err
+}
+
+func (inv *Inventory) register(ctx context.Context, actor auth.Actor, event audit.Event, at place, all []registered) error {
+	return inv.write(ctx, func(c change) error {
+		for _, r := range all {
+			old, err := readRow(ctx, c, r.ID)
+			if store.IsMissing(err) {
+				old = nil
+			} else if err != nil {
+				return err
+			}
+			if err := c.put(ctx, r.description, at, old); err != nil {
+				return err
+			}
+			err = c.Exec(ctx, `
+				INSERT INTO inventory_registrations (node_id, team_id, name, library, secrets) VALUES ($1, $2, $3, $4, $5)
+				ON CONFLICT (node_id) DO UPDATE SET team_id = $2, name = $3, library = $4, secrets = $5`,
+				r.ID, at.teamID, r.Name, r.library, r.sealed)
+			if store.IsDuplicate(err) {
+				return fault.InField("name", "That team already has a registered node called “%s”.", r.Name)
+			} else if err != nil {
+				return err
+			}
+		}
+		return audit.Record(ctx, c.Tx, actor, event)
+	})
+}
+
+// team returns the id of any team, which an admin names by id or by name.
+func (inv *Inventory) team(ctx context.Context, actor auth.Actor, idOrName string) (string, error) {
+	if own, err := actor.Team(idOrName); err == nil {
+		return own.ID, nil
+	}
+	id, err := store.Value[string](ctx, inv.db, `SELECT id FROM teams WHERE id = $1 OR name = $1 ORDER BY personal LIMIT 1`, idOrName)
+	if store.IsMissing(err) {
+		return "", fault.InField("team", "There is no team “%s”.", idOrName)
+	}
+	return id, err
+}
+
+// Unregister removes a registered node, unless a service depends on it.
+func (inv *Inventory) Unregister(ctx context.Context, actor auth.Actor, id string) error {
+	return inv.changeRegistered(ctx, actor, id, "inventory.remove", func(c change, r *row) error {
+		if err := c.remove(ctx, r); err != nil {
+			return err
+		}
+		return c.Exec(ctx, `DELETE FROM inventory_registrations WHERE node_id = $1`, id)
+	})
+}
+
+// ShareRegistered sets whether every team may select a registered node.
+func (inv *Inventory) ShareRegistered(ctx context.Context, actor auth.Actor, id string, shared bool) error {
+	action := "inventory.unshare"
+	if shared {
+		action = "inventory.share"
+	}
+	return inv.changeRegistered(ctx, actor, id, action, func(c change, r *row) error { return c.share(ctx, r, shared) })
+}
+
+func (inv *Inventory) changeRegistered(ctx context.Context, actor auth.Actor, id, action string, fn func(change, *row) error) error {
+	return inv.write(ctx, func(c change) error {
+		r, err := registeredRow(ctx, c, actor, id)
+		if err != nil {
+			return err
+		}
+		if err := fn(c, r); err != nil {
+			return err
+		}
+		return audit.Record(ctx, c.Tx, actor, audit.Event{Action: action, Subject: r.name, Link: Link(id)})
+	})
+}
+
+func registeredRow(ctx context.Context, q store.Querier, actor auth.Actor, id string) (*row, error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return nil, err
+	}
+	r, err := readRow(ctx, q, id)
+	switch {
+	case store.IsMissing(err) || err == nil && r.audience == nobody:
+		return nil, errNoNode()
+	case err == nil && r.serviceID != "":
+		return nil, fault.New(fault.Conflict, "This node belongs to a service. Change or remove that service.")
+	}
+	return r, err
+}
+
+// FormValues returns a registered node's values as its Kind's form takes them.
+// They hold its real secrets: give them only to that form, as Previous.
+func (inv *Inventory) FormValues(ctx context.Context, actor auth.Actor, id string) (map[string]any, error) {
+	r, err := registeredRow(ctx, inv.db, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	resource, err := inv.resource(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	secrets, err := inv.secretsOf(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]any{}
+	add := func(group string, properties map[string]any) {
+		if len(properties) > 0 {
+			maps.Copy(properties, secrets[group])
+			values[group] = properties
+		}
+	}
+	add(propertiesField, resource.Properties)
+	for _, c := range resource.Capabilities {
+		add(c.Name, c.Properties)
+	}
+	return values, nil
+}
+
+func (inv *Inventory) secretsOf(ctx context.Context, id string) (secrets map[string]map[string]any, err error) {
+	sealed, err := store.Value[[]byte](ctx, inv.db, `SELECT secrets FROM inventory_registrations WHERE node_id = $1`, id)
+	if err != nil || len(sealed) == 0 {
+		return nil, err
+	}
+	text, err := inv.keeper.Open(sealed, id)
+	if err != nil {
+		return nil, err
+	}
+	err = store.JSON(&secrets).Scan(string(text))
+	return secrets, err
+}
