@@ -27,8 +27,11 @@ func render(c echo.Context, component templ.Component) error {
 }
 
 // renderRefusal shows a form again if err is something that the user can put
-// right. Any other error is passed on, to end as an error page.
+// right. Any other error is passed on, to end as an error page. With no error it is render.
 func renderRefusal(c echo.Context, err error, component templ.Component) error {
+	if err == nil {
+		return render(c, component)
+	}
 	switch fault.KindOf(err) {
 	case fault.Invalid, fault.Conflict, fault.TooLarge:
 		return renderStatus(c, statusOf(err), component)

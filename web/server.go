@@ -29,6 +29,7 @@ const anyone auth.Role = ""
 // Server is the portal, as an http.Handler.
 type Server struct {
 	db        *store.DB
+	keeper    *secret.Keeper
 	accounts  *account.Accounts
 	library   *library.Library
 	catalog   *catalog.Catalog
@@ -42,7 +43,7 @@ type Server struct {
 
 // New returns the portal of the installation that is kept in db.
 func New(db *store.DB, keeper *secret.Keeper) *Server {
-	s := &Server{db: db, accounts: account.New(db), library: library.New(db), echo: echo.New()}
+	s := &Server{db: db, keeper: keeper, accounts: account.New(db), library: library.New(db), echo: echo.New()}
 	s.catalog = catalog.New(db, s.library)
 	s.inventory = inventory.New(db, s.library, keeper)
 	s.services = service.New(db, s.library, s.catalog, s.inventory, keeper)
@@ -56,6 +57,9 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 	s.get(static.Prefix+"*", anyone, echo.WrapHandler(static.Handler()))
 	s.get("/", auth.Consumer, func(c echo.Context) error { return redirect(c, "/catalog", "") })
 	s.signInRoutes()
+	s.accountRoutes()
+	s.adminRoutes()
+	s.accountAPI()
 	s.draftRoutes()
 	s.canvasRoutes()
 	s.formRoutes()

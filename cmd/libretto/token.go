@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"libretto/internal/auth"
 	"libretto/internal/auth/account"
@@ -18,13 +17,13 @@ type tokenCmd struct {
 type tokenAddCmd struct {
 	Name  string `arg:"" help:"The user as whom the token acts."`
 	Label string `default:"Command line" help:"What the token is for."`
-	Days  uint16 `help:"The days after which it expires. By default it does not."`
+	Days  int    `help:"The days after which it expires. By default it does not."`
 	dataFlags
 }
 
 func (c *tokenAddCmd) Run(ctx context.Context) error {
 	return c.withUser(ctx, c.Name, func(accounts *account.Accounts, user account.User) error {
-		token, err := accounts.AddToken(ctx, auth.System(), user.ID, c.Label, time.Duration(c.Days)*24*time.Hour)
+		token, err := accounts.AddToken(ctx, auth.System(), user.ID, c.Label, c.Days)
 		if err == nil {
 			fmt.Println(token)
 		}

@@ -31,6 +31,7 @@ const (
 const (
 	SessionLifetime = 14 * 24 * time.Hour
 	LinkLifetime    = 7 * 24 * time.Hour
+	maxTokenDays    = 3650
 )
 
 // tokenPrefix lets people and secret scanners recognise an API token.
@@ -102,8 +103,8 @@ func (a *Accounts) managed(ctx context.Context, actor auth.Actor, userID string)
 	return a.User(ctx, actor, userID)
 }
 
-// AddToken makes an API token that acts as the user, and returns its secret. With a lifetime of 0 it does not expire.
-func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label string, lifetime time.Duration) (string, error) {
+// AddToken makes an API token that acts as the user, and returns its secret. With 0 days it does not expire.
+func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label string, days int) (string, error) {
 	user, err := a.managed(ctx, actor, userID)
 	label = cmp.Or(strings.TrimSpace(label), "Unnamed")
 	switch {
@@ -113,12 +114,12 @@ func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label
 		return "", fault.New(fault.Conflict, "%s is disabled.", user.Name)
 	case utf8.RuneCountInString(label) > maxNameLength:
 		return "", fault.InField("label", "A label has at most %d characters.", maxNameLength)
-	case lifetime < 0:
-		return "", fault.InField("days", "A token cannot expire in the past.")
+	case days < 0 || days > maxTokenDays:
+		return "", fault.InField("days", "A token expires within %d days, or not at all.", maxTokenDays)
 	}
 	var secret string
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
-		if secret, err = issue(ctx, tx, APIToken, userID, label, lifetime); err != nil {
+		if secret, err = issue(ctx, tx, APIToken, userID, label, time.Duration(days)*24*time.Hour); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "token.add", Subject: user.Name, Link: user.Link(), Detail: label})
