@@ -261,11 +261,6 @@ capability_types:
       max_instances: {type: integer, default: 1, description: The most copies.}
       default_instances: {type: integer, required: false, description: How many copies it starts with.}
 
-  Storage:
-    description: The node keeps data for others.
-    properties:
-      name: {type: string, required: false, description: The provider's name for this storage.}
-
   Attachment:
     description: The node can be attached as a disk.
 
