@@ -68,7 +68,7 @@ func (c *Catalog) indexFor(ctx context.Context, actor auth.Actor, role auth.Role
 }
 
 func (c *Catalog) index(ctx context.Context) (*index, error) {
-	revision, err := store.Value[int64](ctx, c.db, `SELECT revision FROM catalog_revision`)
+	revision, err := store.Value[int64](ctx, c.db, `SELECT revision FROM catalog_state`)
 	if err != nil {
 		return nil, err
 	}
@@ -141,10 +141,10 @@ func (it *Item) complete() {
 // nextRevision must come first in a transaction that changes items. Its row
 // lock makes revisions commit in their order.
 func nextRevision(ctx context.Context, tx *store.Tx) (int64, error) {
-	if err := tx.Exec(ctx, `UPDATE catalog_revision SET revision = revision + 1`); err != nil {
+	if err := tx.Exec(ctx, `UPDATE catalog_state SET revision = revision + 1`); err != nil {
 		return 0, err
 	}
-	return store.Value[int64](ctx, tx, `SELECT revision FROM catalog_revision`)
+	return store.Value[int64](ctx, tx, `SELECT revision FROM catalog_state`)
 }
 
 // claim opens a change to an item, and fails if the item is no longer as it

@@ -63,9 +63,9 @@ type Item struct {
 
 // Audience says who sees an item, besides its owner, reviewers and admins.
 type Audience struct {
-	Teams []string `json:"teams" doc:"The ids of the teams that see the item. None means everyone."`
+	Teams []string `json:"teams" doc:"The teams that see the item, by id or name. None means everyone."`
 	// A building block is hidden from consumers, but still substitutes nodes in their orders.
-	BuildingBlock bool `json:"building_block" doc:"Whether the item is hidden from consumers."`
+	BuildingBlock bool `json:"building_block,omitempty" doc:"Whether the item is hidden from consumers."`
 }
 
 // A Version is one submission of an item and, once approved, one release.
@@ -190,4 +190,19 @@ func (c *Catalog) find(ctx context.Context, actor auth.Actor, slug, number strin
 		return nil, nil, fault.New(fault.NotFound, "%s has no version %q.", it.Name, number)
 	}
 	return it, v, nil
+}
+
+// SuccessorOf returns the item to order in place of it, or nil if the actor can order none.
+func (c *Catalog) SuccessorOf(ctx context.Context, actor auth.Actor, it *Item) (*Item, error) {
+	if it.Successor == "" {
+		return nil, nil
+	}
+	all, err := c.index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if next := all.items[it.Successor]; next != nil && next.Orderable() && next.visibleTo(actor) {
+		return next, nil
+	}
+	return nil, nil
 }

@@ -65,14 +65,14 @@ func NameOf(t *tosca.Template) string {
 // IconPath returns where in the bundle the template's icon would be, or "" if it names no image.
 func IconPath(b tosca.Bundle, t *tosca.Template) string {
 	icon := t.Metadata.Get("icon").Text()
-	if ImageType(icon) == "" {
+	if imageType(icon) == "" {
 		return ""
 	}
 	return path.Join(path.Dir(b.Entry), icon)
 }
 
-// ImageType returns the media type of an icon file, or "" if such a file cannot be an icon.
-func ImageType(name string) string {
+// imageType returns the media type of an icon file, or "" if such a file cannot be an icon.
+func imageType(name string) string {
 	return map[string]string{
 		".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif",
 		".webp": "image/webp", ".svg": "image/svg+xml",

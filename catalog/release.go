@@ -203,3 +203,16 @@ func (c *Catalog) PlanRequest(ctx context.Context, actor auth.Actor, content *Co
 func (r *Release) AsSubstitute() plan.Substitute {
 	return plan.Substitute{Source: plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Version: r.Version.Number}, Template: r.Template}
 }
+
+// Icon returns a version's own icon, without reading the rest of its content.
+func (c *Catalog) Icon(ctx context.Context, actor auth.Actor, slug, number string) (image []byte, mediaType string, err error) {
+	_, v, err := c.find(ctx, actor, slug, number)
+	if err != nil {
+		return nil, "", err
+	}
+	if v.Listing.Image == "" {
+		return nil, "", fault.New(fault.NotFound, "%s has no icon of its own.", v)
+	}
+	image, err = store.Value[[]byte](ctx, c.db, `SELECT content FROM version_files WHERE digest = $1 AND path = $2`, v.Digest, v.Listing.Image)
+	return image, imageType(v.Listing.Image), err
+}

@@ -1,9 +1,10 @@
 -- +goose Up
--- One row, counted up by every change to an item, by which a server knows what it has yet to read.
-CREATE TABLE catalog_revision (
-    revision BIGINT NOT NULL
+-- One row.
+CREATE TABLE catalog_state (
+    revision BIGINT NOT NULL, -- counted up by every change to an item, so that a server knows what it has yet to read
+    seeded   BOOLEAN NOT NULL -- whether the starter items have been loaded
 );
-INSERT INTO catalog_revision (revision) VALUES (0);
+INSERT INTO catalog_state (revision, seeded) VALUES (0, FALSE);
 
 CREATE TABLE items (
     slug           TEXT PRIMARY KEY,

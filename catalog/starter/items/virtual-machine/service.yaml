@@ -1,0 +1,125 @@
+tosca_definitions_version: tosca_2_0
+
+metadata:
+  display_name: Virtual machine
+  summary: A Linux server of the size that you choose, with a data disk if you want one.
+  category: Compute
+  icon: server
+  keywords: vm server linux ubuntu debian rocky instance
+  order: 1
+  sections:
+    Size: You can change this later.
+    System: ""
+    Data disk: A second disk keeps your files apart from the system.
+  presets:
+    small:
+      description: 1 processor and 2 GB, for trying things out.
+      values: {processors: 1, memory: 2 GB, system_disk: 20 GB}
+    medium:
+      description: 4 processors and 8 GB, for most applications.
+      values: {processors: 4, memory: 8 GB, system_disk: 40 GB}
+    large:
+      description: 16 processors and 64 GB, for databases and builds.
+      values: {processors: 16, memory: 64 GB, system_disk: 100 GB}
+
+description: |
+  A Linux server for your team, to install on whatever you like.
+
+  - Start from a **preset**, or choose the processors, memory and disk yourself.
+  - Pick Ubuntu, Debian or Rocky Linux.
+  - Add a **data disk** now or later.
+
+  The service's page shows the server's address once it has one.
+
+imports:
+  - profile: org.oasis-open.simple:2.0
+
+service_template:
+  inputs:
+    processors:
+      type: integer
+      default: 2
+      validation: {$valid_values: [$value, [1, 2, 4, 8, 16]]}
+      metadata: {section: Size}
+    memory:
+      type: scalar-unit.size
+      description: Most small applications are content with 4 GB.
+      default: 4 GB
+      validation:
+        $and: [{$greater_or_equal: [$value, 1 GB]}, {$less_or_equal: [$value, 64 GB]}]
+      metadata: {section: Size}
+    system_disk:
+      type: scalar-unit.size
+      default: 20 GB
+      validation:
+        $and: [{$greater_or_equal: [$value, 10 GB]}, {$less_or_equal: [$value, 500 GB]}]
+      metadata: {section: Size}
+    distribution:
+      type: string
+      default: ubuntu
+      validation: {$valid_values: [$value, [ubuntu, debian, rocky]]}
+      metadata:
+        label: Operating system
+        section: System
+        control: radio
+        choices: {ubuntu: Ubuntu, debian: Debian, rocky: Rocky Linux}
+    data_disks:
+      type: integer
+      default: 0
+      validation: {$valid_values: [$value, [0, 1]]}
+      metadata:
+        label: Add a data disk
+        section: Data disk
+        control: radio
+        choices: {0: "No", 1: "Yes"}
+    data_size:
+      type: scalar-unit.size
+      default: 100 GB
+      validation:
+        $and: [{$greater_or_equal: [$value, 1 GB]}, {$less_or_equal: [$value, 4 TB]}]
+      metadata: {label: Size of the data disk, section: Data disk, when: data_disks == 1}
+    data_folder:
+      type: string
+      description: Where the disk appears on the server, such as /data.
+      default: /data
+      validation: {$matches: [$value, "^(/[A-Za-z0-9_-]+)+$"]}
+      metadata: {label: Folder, section: Data disk, when: data_disks == 1}
+
+  node_templates:
+    server:
+      type: Compute
+      capabilities:
+        host:
+          properties:
+            num_cpus: {$get_input: processors}
+            mem_size: {$get_input: memory}
+            disk_size: {$get_input: system_disk}
+        os:
+          properties:
+            type: linux
+            distribution: {$get_input: distribution}
+      requirements:
+        - local_storage:
+            node: data_disk
+            count: {$get_input: data_disks}
+            relationship:
+              type: AttachesTo
+              properties:
+                location: {$get_input: data_folder}
+
+    # A count of 0 or 1 is how a node becomes optional.
+    data_disk:
+      type: Storage.BlockStorage
+      count: {$get_input: data_disks}
+      properties:
+        name: data
+        size: {$get_input: data_size}
+
+  outputs:
+    address:
+      description: The address at which your team reaches the server.
+      type: string
+      value: {$get_attribute: [server, private_address]}
+    operating_system:
+      type: string
+      value: {$get_input: distribution}

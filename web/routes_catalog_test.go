@@ -1,0 +1,18 @@
+package web
+
+import "libretto/internal/auth"
+
+func init() {
+	const version = "/api/v1/items/:item/versions/:version"
+	allow(auth.Consumer,
+		"GET /catalog", "GET /items/:item", "GET /items/:item/icon",
+		"GET /api/v1/items", "GET /api/v1/items/:item", "GET /api/v1/items/:item/form",
+	)
+	allow(auth.Designer,
+		"GET /items/:item/export.csar", "GET /items/:item/settings", "POST /items/:item/settings", "POST /items/:item/versions",
+		"GET /reviews", "GET /reviews/:item/:version", "POST /reviews/:item/:version", "GET /reviews/:item/:version/text",
+		"PUT /api/v1/items/:item/visibility", "GET /api/v1/reviews", "GET "+version, "POST "+version+"/withdraw",
+		"POST "+version+"/comment", "POST "+version+"/deprecate", "POST "+version+"/retire", "POST "+version+"/reinstate",
+	)
+	allow(auth.Reviewer, "POST "+version+"/approve", "POST "+version+"/request-changes")
+}
