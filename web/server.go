@@ -60,6 +60,7 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 	s.accountRoutes()
 	s.adminRoutes()
 	s.accountAPI()
+	s.libraryRoutes()
 	s.draftRoutes()
 	s.canvasRoutes()
 	s.formRoutes()

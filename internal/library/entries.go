@@ -60,10 +60,8 @@ func (l *Library) Add(ctx context.Context, actor auth.Actor, upload Upload) (Ent
 	if err != nil {
 		return Entry{}, err
 	}
-	for _, p := range template.Errors() {
-		if p.File == template.Name && (template.Root == nil || p.Code == tosca.CodeVersion) {
-			return Entry{}, fault.InField("file", "This is not a TOSCA file: %s", p)
-		}
+	if problem, unreadable := notTOSCA(template); unreadable {
+		return Entry{}, fault.InField("file", "This is not a TOSCA file: %s", problem)
 	}
 	name := cmp.Or(strings.TrimSpace(upload.Name), template.Profile, upload.FileName)
 	if name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
@@ -81,6 +79,16 @@ func (l *Library) Add(ctx context.Context, actor auth.Actor, upload Upload) (Ent
 		}
 	}
 	return l.put(ctx, actor, Entry{Name: name}, bundle, names, upload.Replace)
+}
+
+// notTOSCA returns the problem that keeps the entry file from being read at all, if there is one.
+func notTOSCA(template *tosca.Template) (tosca.Problem, bool) {
+	for _, p := range template.Errors() {
+		if p.File == template.Name && (template.Root == nil || p.Code == tosca.CodeVersion) {
+			return p, true
+		}
+	}
+	return tosca.Problem{}, false
 }
 
 // put stores a bundle as the entry, importable by each of the names, which map to its files.
@@ -186,4 +194,14 @@ func (l *Library) Entry(ctx context.Context, actor auth.Actor, id string) (Entry
 		return Entry{}, fault.New(fault.NotFound, "The library has no such file.")
 	}
 	return entry, err
+}
+
+// Content returns what was uploaded as an entry. It must not be changed.
+func (l *Library) Content(ctx context.Context, actor auth.Actor, id string) (tosca.Bundle, error) {
+	entry, err := l.Entry(ctx, actor, id)
+	if err != nil {
+		return tosca.Bundle{}, err
+	}
+	files, err := l.content(ctx, entry.Digest)
+	return tosca.Bundle{Entry: entry.Path, Files: files}, err
 }

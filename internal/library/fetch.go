@@ -50,6 +50,12 @@ func (l *Library) fetch(ctx context.Context, address string) (Pin, error) {
 		return Pin{}, last.err
 	}
 	source, err := download(ctx, target, hosts)
+	bundle := tosca.Single(path.Base(target.Path), source)
+	if err == nil {
+		if problem, unreadable := notTOSCA(tosca.Check(bundle, tosca.Options{})); unreadable {
+			err = fmt.Errorf("what the host sent is not a TOSCA file (%s)", problem.Code)
+		}
+	}
 	if ctx.Err() != nil {
 		return Pin{}, ctx.Err()
 	} else if err != nil {
@@ -57,7 +63,6 @@ func (l *Library) fetch(ctx context.Context, address string) (Pin, error) {
 		l.failures.Add(address, failed)
 		return Pin{}, failed.err
 	}
-	bundle := tosca.Single(path.Base(target.Path), source)
 	entry, err := l.put(ctx, auth.System(), Entry{Name: address, Fetched: true}, bundle, map[string]string{address: bundle.Entry}, false)
 	if fault.Is(err, fault.Conflict) {
 		return l.lookUp(ctx, tosca.Ref{URL: address}) // someone else was quicker

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -26,6 +27,7 @@ type Library struct {
 	checked  *tosca.Cache
 	contents *lru.Cache[string, map[string][]byte]
 	failures *lru.Cache[string, failure]
+	sources  atomic.Pointer[sourceList]
 }
 
 // New returns the library kept in db.

@@ -159,7 +159,12 @@ func (p *Portal) AddUser(name string, role auth.Role, teams ...string) *User {
 		args = append(args, "--team", team)
 	}
 	p.Run(args...)
-	return &User{Name: name, Token: p.Run("token", "add", name), portal: p}
+	return p.UserWithToken(name, p.Run("token", "add", name))
+}
+
+// UserWithToken returns a user who exists already.
+func (p *Portal) UserWithToken(name, token string) *User {
+	return &User{Name: name, Token: token, portal: p}
 }
 
 // Do sends a request with the user's token. A body of bytes or a string is sent as it is, and any other as JSON.

@@ -13,7 +13,10 @@ import (
 func TestLook(t *testing.T) {
 	paths := strings.Fields(os.Getenv("PAGES"))
 	if len(paths) == 0 {
-		paths = []string{"/nowhere"}
+		paths = []string{
+			"/account", "/admin/users", "/admin/teams", "/admin/hosts", "/admin/audit",
+			"/library", "/library/files", "/nowhere",
+		}
 	}
 	page := portaltest.Start(t).AddUser("ada", auth.Admin).Browse()
 	for _, path := range paths {
