@@ -37,7 +37,9 @@ type Expr struct {
 	// clause made from a 1.x constraint has that constraint's.
 	YAML *yaml.Node
 
-	custom bool // a function that only its own implementation can compute
+	custom bool    // a function that only its own implementation can compute
+	open   bool    // it depends on something besides constants
+	schema *Schema // what a call is known to give
 }
 
 // Const returns the expression whose value is v.

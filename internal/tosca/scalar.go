@@ -50,7 +50,6 @@ type Units struct {
 	anyCase        bool  // 1.x reads "gb" as "GB"
 	number         *Type // the data type of the number, if one is given
 	bare, prefixes []Unit
-	explicit       bool // Canonical was named by the type
 }
 
 // A Unit is a multiple of the canonical unit.

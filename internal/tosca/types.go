@@ -90,8 +90,7 @@ type Type struct {
 	MimeType   string   // artifact
 	Extensions []string // artifact
 
-	depth int
-	state typeState
+	stage stage
 	// partial is set when a parent could not be found, so that what seems to
 	// be missing from this type is not reported as well.
 	partial bool
@@ -124,11 +123,17 @@ func (t *Type) DerivesFrom(ancestor *Type) bool {
 		return false
 	}
 	for ; t != nil; t = t.Parent {
-		if t == ancestor || t.ID == ancestor.ID && t.File.identity == ancestor.File.identity {
+		if t.same(ancestor) {
 			return true
 		}
 	}
 	return false
+}
+
+// same sees through a file that was checked twice, and through the editions
+// of the Simple Profile.
+func (t *Type) same(other *Type) bool {
+	return t == other || t.File.identity == other.File.identity && t.ID == other.ID
 }
 
 // BuiltIn reports whether the type comes with Libretto.
@@ -289,6 +294,7 @@ type Artifact struct {
 	Description string
 	Type        *Type  // nil when only a file name is given
 	Location    string // as written; see Path
+	Computed    *Expr  // in place of Location, where a function gives it
 	Repository  string // the repository's URL, if one is named
 	DeployPath  string
 	Version     string
