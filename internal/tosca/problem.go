@@ -47,6 +47,7 @@ const (
 	CodeCount            Code = "wrong-count"
 	CodeUnmetRequirement Code = "unmet-requirement"
 	CodeMapping          Code = "bad-mapping"
+	CodeArchive          Code = "bad-archive"
 )
 
 // A Problem says what is wrong, where, and what to do.
