@@ -57,12 +57,13 @@ function copyLicence(name) {
 const readJSON = (file) => JSON.parse(readFileSync(file, "utf8"));
 
 function writeIcons() {
-  const element = ([tag, attributes]) => {
-    const written = Object.entries(attributes).map(([name, value]) => `${name}='${value}'`);
-    return `<${tag} ${written.join(" ")}/>`;
-  };
-  const icons = Object.entries(readJSON("node_modules/lucide-static/icon-nodes.json"));
-  const shapes = icons.map(([name, elements]) => [name, elements.map(element).join("")]);
+  const folder = "node_modules/lucide-static/icons";
+  const shapes = readdirSync(folder)
+    .sort()
+    .map((file) => {
+      const [, inner] = /<svg[^>]*>(.*)<\/svg>/s.exec(readFileSync(`${folder}/${file}`, "utf8"));
+      return [path.basename(file, ".svg"), inner.replace(/\s*\n\s*/g, "").replaceAll('"', "'")];
+    });
   writeFileSync("vendor/lucide.json", `${JSON.stringify(Object.fromEntries(shapes))}\n`);
   copyLicence("lucide-static");
 }
