@@ -206,3 +206,12 @@ func (c *Catalog) SuccessorOf(ctx context.Context, actor auth.Actor, it *Item) (
 	}
 	return nil, nil
 }
+
+// Slugs returns the slug of each item.
+func Slugs(items []*Item) []string {
+	slugs := make([]string, len(items))
+	for i, it := range items {
+		slugs[i] = it.Slug
+	}
+	return slugs
+}

@@ -152,8 +152,8 @@ func (c *Catalog) Check(ctx context.Context, bundle tosca.Bundle, positions []by
 	return content, nil
 }
 
-// digest identifies all that decides what a version does and how it looks.
-func (c *Content) digest() string {
+// Digest identifies all that decides what a version does and how it looks.
+func (c *Content) Digest() string {
 	hash := sha256.New()
 	write := func(part []byte) { hash.Write(fmt.Appendf(nil, "%d:", len(part))); hash.Write(part) }
 	write([]byte(c.Bundle.Entry))

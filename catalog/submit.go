@@ -66,7 +66,7 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 		return nil, err
 	}
 	v := &Version{
-		ID: store.NewID(), Item: s.Item, Number: p.number.String(), State: state, Digest: p.Content.digest(),
+		ID: store.NewID(), Item: s.Item, Number: p.number.String(), State: state, Digest: p.Content.Digest(),
 		Notes: strings.TrimSpace(s.Notes), DraftID: s.DraftID, AuthorID: actor.ID, Author: actor.Name, SubmittedAt: store.Now(),
 		Listing: listingOf(s.Item, s.Bundle, p.Content.Template), Shape: shape.Of(p.Content.Template), semver: p.number,
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog"
+	"libretto/catalog/form"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/views/reviews"
@@ -18,6 +19,8 @@ func (s *Server) reviewRoutes() {
 	s.get(review, auth.Designer, s.showReview)
 	s.post(review, auth.Designer, s.answerReview)
 	s.get(review+"/text", auth.Designer, s.showReviewText)
+	s.get(review+"/form", auth.Designer, s.tryReviewForm)
+	s.post(review+"/form", auth.Designer, s.tryReviewForm)
 }
 
 func (s *Server) showReviewQueue(c echo.Context) error {
@@ -47,6 +50,18 @@ func (s *Server) showReviewText(c echo.Context) error {
 		return err
 	}
 	return render(c, reviews.Text(r))
+}
+
+func (s *Server) tryReviewForm(c echo.Context) error {
+	r, err := s.openReview(c)
+	if err != nil {
+		return err
+	}
+	state, done, err := s.formState(c, r.Form, form.Options{})
+	if done || err != nil {
+		return err
+	}
+	return render(c, reviews.Form(r, state))
 }
 
 func (s *Server) answerReview(c echo.Context) error {

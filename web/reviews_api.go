@@ -29,19 +29,11 @@ type Findings struct {
 }
 
 func findingsOf(base *catalog.Release, changes change.Changes, trials trial.Report, similar []*catalog.Item) Findings {
-	f := Findings{Changes: append(change.Changes{}, changes...), Trials: trials, Similar: slugsOf(similar)}
+	f := Findings{Changes: append(change.Changes{}, changes...), Trials: trials, Similar: catalog.Slugs(similar)}
 	if base != nil {
 		f.Base = base.Version.Number
 	}
 	return f
-}
-
-func slugsOf(items []*catalog.Item) []string {
-	slugs := make([]string, len(items))
-	for i, it := range items {
-		slugs[i] = it.Slug
-	}
-	return slugs
 }
 
 type versionReview struct {

@@ -11,6 +11,7 @@ func init() {
 	allow(auth.Designer,
 		"GET /items/:item/export.csar", "GET /items/:item/settings", "POST /items/:item/settings", "POST /items/:item/versions",
 		"GET /reviews", "GET /reviews/:item/:version", "POST /reviews/:item/:version", "GET /reviews/:item/:version/text",
+		"GET /reviews/:item/:version/form", "POST /reviews/:item/:version/form",
 		"PUT /api/v1/items/:item/visibility", "GET /api/v1/reviews", "GET "+version, "POST "+version+"/withdraw",
 		"POST "+version+"/comment", "POST "+version+"/deprecate", "POST "+version+"/retire", "POST "+version+"/reinstate",
 	)

@@ -24,6 +24,9 @@ type Family struct {
 // Link returns the path of the family's page.
 func (f Family) Link() string { return "/families/" + f.Members[0].Slug }
 
+// Slugs returns those of the members.
+func (f Family) Slugs() []string { return catalog.Slugs(f.Members) }
+
 // Find returns the families among the items that the actor sees, the largest first.
 func Find(ctx context.Context, cat *catalog.Catalog, actor auth.Actor) ([]Family, error) {
 	if err := actor.Require(auth.Designer); err != nil {

@@ -295,7 +295,7 @@ func actions(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Item.ManagedBy(ui.Actor(ctx)) {
-				templ_7745c5c3_Err = menuLink("/services?item="+p.Item.Slug, "boxes", "Its services").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = menuLink(p.Item.Link()+"/services", "boxes", "Its services").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
