@@ -75,7 +75,7 @@ func (b *builder) property(f *Field, def *tosca.Property, tab tosca.Metadata, in
 	control := cmp.Or(hints.Get(HintControl).Text(), tab.Get("tag_type").Text())
 	f.Secret = !b.editor && (inSecret || markedSecret(def, control))
 	b.schema(f, &def.Schema)
-	b.hintChoices(f, structured(hints.Get(HintChoices)))
+	b.hintChoices(f, Structured(hints.Get(HintChoices)))
 	b.hintPattern(f, tab.Get("pattern").Text())
 	f.chooseControl(Control(control))
 	if asked := hints.Get(HintControl).Text(); asked != "" && asked != password && Control(asked) != f.Control {

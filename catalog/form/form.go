@@ -66,7 +66,7 @@ type Options struct {
 // New returns the form for a template's inputs.
 func New(t *tosca.Template) *Form {
 	b := newBuilder()
-	b.tabs = b.readTabs(t.Metadata.Get("tabs"), t.Inputs.Names())
+	b.tabs = b.readTabs(t.Metadata.Get(HintTabs), t.Inputs.Names())
 	f := &Form{root: b.root(t.Inputs.Values())}
 	f.Sections = b.sections(t.Metadata, f.root.Fields)
 	for _, section := range f.Sections {
@@ -74,8 +74,8 @@ func New(t *tosca.Template) *Form {
 	}
 	f.root.Fields = f.Fields
 	f.Steps = t.Metadata.Get(HintLayout).Text() == LayoutSteps && len(f.Sections) > 1
-	f.Rules = b.rules(structured(t.Metadata.Get(HintRules)), f.root)
-	f.Presets = b.presets(structured(t.Metadata.Get(HintPresets)), f)
+	f.Rules = b.rules(Structured(t.Metadata.Get(HintRules)), f.root)
+	f.Presets = b.presets(Structured(t.Metadata.Get(HintPresets)), f)
 	f.Warnings = b.warnings
 	return f
 }
@@ -87,6 +87,10 @@ func New(t *tosca.Template) *Form {
 func Editor(defs ...*tosca.Property) *Form {
 	b := newBuilder()
 	b.editor = true
+	return b.form(defs)
+}
+
+func (b *builder) form(defs []*tosca.Property) *Form {
 	root := b.root(defs)
 	return &Form{Fields: root.Fields, Sections: []*Section{{Fields: root.Fields}}, root: root}
 }

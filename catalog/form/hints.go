@@ -33,6 +33,7 @@ const (
 	HintLayout   = "layout"
 	HintRules    = "rules"
 	HintPresets  = "presets"
+	HintTabs     = "tabs" // the IM Dashboard's
 )
 
 // LayoutSteps is the layout that shows one section at a time.
@@ -41,9 +42,9 @@ const LayoutSteps = "steps"
 // password is the control by which a hint can ask for a secret.
 const password = "password"
 
-// structured reads a hint that is a list or a map. TOSCA 1.x wants metadata to
+// Structured reads a hint that is a list or a map. TOSCA 1.x wants metadata to
 // be text, so the hint may also be text that holds the YAML.
-func structured(hint tosca.Metadata) tosca.Metadata {
+func Structured(hint tosca.Metadata) tosca.Metadata {
 	text := hint.Text()
 	if text == "" {
 		return hint
@@ -87,7 +88,7 @@ func (b *builder) sections(metadata tosca.Metadata, fields []*Field) []*Section 
 		}
 		return all[i]
 	}
-	declared := structured(metadata.Get(HintSections))
+	declared := Structured(metadata.Get(HintSections))
 	for _, title := range declared.List() {
 		titled(title.Text())
 	}
@@ -137,7 +138,7 @@ func (t *tabs) hintsOf(input string) tosca.Metadata {
 // one that matches it, and the later of two that match is taken, since authors
 // go from "wn_.*" to "wn_gpu_.*". A tab that matches everything takes the rest.
 func (b *builder) readTabs(hint tosca.Metadata, inputs []string) *tabs {
-	hint = structured(hint)
+	hint = Structured(hint)
 	t := &tabs{titles: hint.Keys(), places: map[string]place{}}
 	for _, title := range t.titles {
 		expression := hint.Get(title).Text()

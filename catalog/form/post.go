@@ -32,7 +32,7 @@ func (p *post) read(s *Slot, name string) {
 	if s.Locked || p.depth > tosca.MaxNesting {
 		return
 	}
-	if function, posted := p.get(name + partFunction); posted && s.editor {
+	if function, posted := p.get(name + PartFunction); posted && s.editor {
 		if s.Function = function; function != "" {
 			s.Slots = nil
 			return

@@ -45,11 +45,12 @@ const (
 	PartExtra = ":extra"
 	PartKey   = ":key"
 	PartFile  = ":file"
+	// PartFunction is an Editor's alone.
+	PartFunction = ":function"
 
-	partSet      = ":set"
-	partRow      = ":row"
-	partKept     = ":kept"
-	partFunction = ":function"
+	partSet  = ":set"
+	partRow  = ":row"
+	partKept = ":kept"
 )
 
 // escape keeps the dots and colons in a name apart from those between names.
@@ -199,7 +200,7 @@ func (s *Slot) Params() []Param {
 		params = append(params, Param{s.parent.Name + partRow, "1"})
 	}
 	if s.editor {
-		params = append(params, Param{s.Name + partFunction, s.Function})
+		params = append(params, Param{s.Name + PartFunction, s.Function})
 	}
 	switch {
 	case s.Function != "":

@@ -67,7 +67,7 @@ class LiveForm {
 
   constructor(private readonly form: HTMLFormElement) {
     this.noteErrors();
-    this.showStep(Math.max(0, this.firstFaultyStep()));
+    this.showStep(this.firstFaultyStep());
   }
 
   private get fields(): HTMLElement | null {
@@ -133,7 +133,7 @@ class LiveForm {
       if (/^(remove|up|down):/.test(action)) this.touched.clear();
       this.noteErrors();
       this.showStep(this.firstFaultyStep() >= 0 ? this.firstFaultyStep() : this.step);
-      focusAfter(action, fresh);
+      focusAfter(action, fresh, fresh.querySelector("[data-notice], [autofocus]"));
     } finally {
       this.busy = false;
     }
@@ -144,8 +144,9 @@ class LiveForm {
     return this.sections.findIndex((section) => section.querySelector("[data-error]:not(:empty)"));
   }
 
-  showStep(step: number): void {
+  showStep(wanted = this.step): void {
     const sections = this.sections;
+    const step = sections[wanted] ? wanted : 0;
     this.step = step;
     for (const [i, section] of sections.entries()) section.hidden = i !== step;
     for (const button of this.form.querySelectorAll<HTMLElement>("[data-step]")) {
@@ -184,8 +185,7 @@ class LiveForm {
 }
 
 /** Puts the focus where the keyboard would want to go on after a button of the form. */
-export function focusAfter(action: string, fresh: HTMLElement): void {
-  const target = fresh.querySelector<HTMLElement>("[data-notice], [autofocus]");
+export function focusAfter(action: string, fresh: HTMLElement, target: HTMLElement | null): void {
   const slot = target?.closest("[data-slot]");
   const verb = action.slice(0, action.indexOf(":"));
   const button = (root: Element | null | undefined, value: string) =>

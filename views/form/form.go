@@ -37,12 +37,12 @@ func (r Renderer) label(s *form.Slot) string {
 	return s.Label
 }
 
-// title names a slot for screen readers, also where it has no label of its own.
-func title(s *form.Slot) string {
+// Title names a slot for screen readers, also where it has no label of its own.
+func Title(s *form.Slot) string {
 	if !s.IsRow() {
 		return s.Label
 	}
-	return fmt.Sprintf("%s %d", title(s.Parent()), slices.Index(s.Parent().Slots, s)+1)
+	return fmt.Sprintf("%s %d", Title(s.Parent()), slices.Index(s.Parent().Slots, s)+1)
 }
 
 // control returns the attributes that tie a control to its label, help and error.
@@ -55,7 +55,7 @@ func (r Renderer) control(s *form.Slot) templ.Attributes {
 		"autofocus":        s.Name == r.Focus,
 	}
 	if s.IsRow() {
-		attributes["aria-label"] = title(s)
+		attributes["aria-label"] = Title(s)
 	}
 	if s.Error != "" {
 		attributes["aria-invalid"] = "true"

@@ -647,7 +647,7 @@ func (r Renderer) input(s *form.Slot) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var27 string
-			templ_7745c5c3_Var27, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Unit of " + title(s)).Resolve(ctx)
+			templ_7745c5c3_Var27, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Unit of " + Title(s)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 104, Col: 79}
 			}
@@ -755,7 +755,7 @@ func (r Renderer) input(s *form.Slot) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var32 string
-			templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Upper end of " + title(s)).Resolve(ctx)
+			templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Upper end of " + Title(s)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 114, Col: 136}
 			}
@@ -910,7 +910,7 @@ func (r Renderer) input(s *form.Slot) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var38 string
-				templ_7745c5c3_Var38, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Read " + title(s) + " from a file").Resolve(ctx)
+				templ_7745c5c3_Var38, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Read " + Title(s) + " from a file").Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 125, Col: 103}
 				}
@@ -977,7 +977,7 @@ func (r Renderer) input(s *form.Slot) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = action(form.Remove, s, "x", "Clear "+title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = action(form.Remove, s, "x", "Clear "+Title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1160,7 +1160,7 @@ func (r Renderer) group(s *form.Slot) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = action(form.Remove, s, "x", "Leave out "+title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var46), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = action(form.Remove, s, "x", "Leave out "+Title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var46), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1183,7 +1183,7 @@ func (r Renderer) group(s *form.Slot) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = action(form.Add, s, "plus", "Add "+title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var47), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = action(form.Add, s, "plus", "Add "+Title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var47), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1253,7 +1253,7 @@ func (r Renderer) rows(s *form.Slot) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = action(form.Add, s, "plus", "Add to "+title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var49), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = action(form.Add, s, "plus", "Add to "+Title(s)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var49), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1369,7 +1369,7 @@ func (r Renderer) row(rows, row *form.Slot) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var56 string
-			templ_7745c5c3_Var56, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Name of " + title(row)).Resolve(ctx)
+			templ_7745c5c3_Var56, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Name of " + Title(row)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 214, Col: 40}
 			}
@@ -1403,7 +1403,7 @@ func (r Renderer) row(rows, row *form.Slot) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var57 string
-			templ_7745c5c3_Var57, templ_7745c5c3_Err = templ.JoinStringErrs(title(row))
+			templ_7745c5c3_Var57, templ_7745c5c3_Err = templ.JoinStringErrs(Title(row))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 221, Col: 44}
 			}
@@ -1434,7 +1434,7 @@ func (r Renderer) row(rows, row *form.Slot) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var58 string
-				templ_7745c5c3_Var58, templ_7745c5c3_Err = templruntime.NewAttributeExpression(title(row)).Resolve(ctx)
+				templ_7745c5c3_Var58, templ_7745c5c3_Err = templruntime.NewAttributeExpression(Title(row)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/form/slot.templ`, Line: 227, Col: 27}
 				}
@@ -1481,16 +1481,16 @@ func (r Renderer) row(rows, row *form.Slot) templ.Component {
 				}
 			}
 			if rows.Control == form.List && len(rows.Slots) > 1 {
-				templ_7745c5c3_Err = rowButton(form.Up, row, "arrow-up", "Move "+title(row)+" up", position == 0).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rowButton(form.Up, row, "arrow-up", "Move "+Title(row)+" up", position == 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = rowButton(form.Down, row, "arrow-down", "Move "+title(row)+" down", position == len(rows.Slots)-1).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rowButton(form.Down, row, "arrow-down", "Move "+Title(row)+" down", position == len(rows.Slots)-1).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = rowButton(form.Remove, row, "trash-2", "Remove "+title(row), false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = rowButton(form.Remove, row, "trash-2", "Remove "+Title(row), false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

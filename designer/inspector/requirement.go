@@ -1,0 +1,170 @@
+package inspector
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"libretto/designer/edit"
+	"libretto/internal/tosca"
+)
+
+// An assignment is one of a node's assignments of a requirement or, with a nil
+// Requirement, the next that it could have.
+type assignment struct {
+	*tosca.Requirement
+	node  *tosca.Node
+	name  string
+	index int
+}
+
+func assignments(n *tosca.Node, name string) []assignment {
+	var all []assignment
+	for _, r := range n.Requirements {
+		if r.Name == name {
+			all = append(all, assignment{r, n, name, len(all)})
+		}
+	}
+	return all
+}
+
+func (a assignment) op(name string) edit.Op {
+	return edit.Op{Op: name, Node: a.node.Name, Requirement: a.name, Index: a.index}
+}
+
+func (a assignment) subject() Subject {
+	return Subject{Kind: KindRequirement, Name: a.node.Name, Part: a.name, Index: a.index}
+}
+
+func (d Draft) requirements(n *tosca.Node) *Section {
+	section := &Section{Title: "Requirements", Empty: "This type needs no other node."}
+	for name, def := range n.Type.Requirements.All() {
+		all := assignments(n, name)
+		if int64(len(all)) < def.Count.Max {
+			all = append(all, assignment{node: n, name: name, index: len(all)})
+		}
+		for _, a := range all {
+			editor := d.target(a, name)
+			if a.Requirement != nil {
+				editor.Buttons = []Button{{Label: "Details of " + name, Icon: "chevron-right", Then: new(a.subject())}}
+			}
+			section.Editors = append(section.Editors, editor)
+		}
+	}
+	return section
+}
+
+// The values of a target's choices. A node's name follows its prefix.
+const (
+	fromInventory = "inventory"
+	nodePrefix    = "node:"
+)
+
+// target chooses what fulfils a requirement, among the nodes that can.
+func (d Draft) target(a assignment, label string) *Editor {
+	present, blank := "", "Not connected"
+	switch {
+	case a.Requirement == nil && a.index > 0:
+		blank = "Add another…"
+	case a.Requirement != nil && a.Target != nil:
+		present = nodePrefix + a.Target.Name
+	case a.Requirement != nil:
+		present = fromInventory
+	}
+	choices := []Option{{"", blank}}
+	for name, n := range d.Nodes.All() {
+		if nodePrefix+name == present || n != a.node && a.fits(n.Type) {
+			choices = append(choices, Option{nodePrefix + name, name})
+		}
+	}
+	choices = append(choices, Option{fromInventory, "From the inventory"})
+	return single(selectInput(fmt.Sprint("requirement ", a.name, " ", a.index), label, present, choices), func(to string) (*edit.Op, error) {
+		op := a.op(edit.Reconnect)
+		switch op.Target = strings.TrimPrefix(to, nodePrefix); {
+		case to == "":
+			op = a.op(edit.Disconnect)
+		case to == fromInventory:
+			op = a.op(edit.SetDangling)
+		case a.Requirement == nil:
+			op.Op, op.Index = edit.Connect, 0
+		}
+		return &op, nil
+	})
+}
+
+// fits reports whether a node of some type can fulfil the requirement.
+func (a assignment) fits(target *tosca.Type) bool {
+	if target == nil {
+		return false
+	}
+	_, err := tosca.Match(a.node.Type, a.node.Type.Requirements.Get(a.name), target)
+	return err == nil
+}
+
+func (d Draft) requirementPanel(s Subject) *Panel {
+	n := d.Nodes.Get(s.Name)
+	if n == nil || n.Type == nil {
+		return nil
+	}
+	all := assignments(n, s.Part)
+	if s.Index >= len(all) || !n.Type.Requirements.Has(s.Part) {
+		return nil
+	}
+	a := all[s.Index]
+	disconnect := remover("Disconnect", new(a.op(edit.Disconnect)))
+	disconnect.Then = new(nodeSubject(n))
+	panel := &Panel{
+		Icon: "spline", Title: a.name, Subtitle: "Requirement",
+		Back: &Link{Label: n.Name, To: nodeSubject(n)}, Buttons: []Button{disconnect},
+		Sections: []*Section{{Editors: []*Editor{d.target(a, "Fulfilled by")}}},
+	}
+	panel.Sections[0].Editors[0].Note = a.Def.Description
+	if a.Target == nil {
+		panel.Sections = append(panel.Sections, d.dangling(a))
+	}
+	panel.Sections = append(panel.Sections, d.relationship(a))
+	return panel
+}
+
+// dangling says which node of the inventory is to fulfil a requirement.
+func (d Draft) dangling(a assignment) *Section {
+	op := a.op(edit.SetDangling)
+	if a.NodeType != a.Def.Node {
+		op.Type = d.nameOf(a.NodeType)
+	}
+	own := slices.DeleteFunc(slices.Clone(a.Filters), func(e *tosca.Expr) bool { return slices.Contains(a.Def.Filters, e) })
+	fitting := d.typeOptions(tosca.NodeType, a.fits)
+	// Another type has other properties, so the conditions go with the old one.
+	nodeType := single(selectInput("type", "Type", op.Type, none("Any that fits", fitting)), func(to string) (*edit.Op, error) {
+		retyped := op
+		retyped.Type = to
+		return &retyped, nil
+	})
+	filter := d.filter(own, a.NodeType, a.CapabilityType, func(all []edit.Clause) *edit.Op {
+		filtered := op
+		filtered.Filter = all
+		return &filtered
+	})
+	return &Section{Title: "Which one", Editors: []*Editor{nodeType, filter, d.matches(a.node, a.name)}}
+}
+
+func (d Draft) relationship(a assignment) *Section {
+	relationship := a.Relationship
+	section := &Section{Title: "Relationship", Note: relationship.Name}
+	fitting := d.typeOptions(tosca.RelationshipType, func(t *tosca.Type) bool {
+		return a.Def.Relationship == nil || t.Is(a.Def.Relationship.ID)
+	})
+	section.Editors = append(section.Editors, single(selectInput("relationship", "Kind", d.nameOf(relationship.Type), fitting), func(to string) (*edit.Op, error) {
+		op := a.op(edit.SetRelation)
+		op.Relationship = to
+		return &op, nil
+	}))
+	if relationship.Type != nil {
+		owner := a.op("")
+		if relationship.Name != "" {
+			owner = edit.Op{Kind: edit.KindRelationship, Name: relationship.Name}
+		}
+		section.Editors = append(section.Editors, d.properties(owner, &relationship.Type.Properties, &relationship.Properties)...)
+	}
+	return section
+}

@@ -1,0 +1,67 @@
+import type { DraftLink } from "../designer/link.ts";
+import { complain, liveFormOf, parse, request } from "../form.ts";
+import type { Panel } from "./panel.ts";
+import { patch } from "./patch.ts";
+
+const fields = ".form-rows > [data-slot]";
+
+/** Returns the input that a field at the top of the form stands for. */
+function inputOf(field: HTMLElement): string {
+  return new URLSearchParams(`name=${field.dataset.slot?.slice("in.".length)}`).get("name") ?? "";
+}
+
+/** Shows the consumer's form as the draft changes. The field that has the focus is edited in the panel. */
+export class FormTab {
+  private latest = 0;
+
+  constructor(
+    private readonly host: HTMLElement,
+    private readonly draft: DraftLink,
+    private readonly panel: Panel,
+  ) {
+    const refresh = () => void this.refresh().catch(complain);
+    draft.on("view", refresh);
+    draft.on("revision", refresh);
+    draft.on("view", () => draft.view() === "form" && panel.show(new URLSearchParams()));
+    panel.onSubject = () => this.mark();
+    host.addEventListener("focusin", (event) => this.pick(event.target as Element));
+    host.addEventListener("click", (event) => this.pick(event.target as Element));
+    // A preview orders nothing.
+    host.addEventListener("submit", (event) => event.preventDefault());
+    refresh();
+  }
+
+  private async refresh(): Promise<void> {
+    if (this.draft.view() !== "form") return;
+    const turn = ++this.latest;
+    const fresh = parse(await (await request(`/drafts/${this.draft.id}/form`)).text());
+    if (turn !== this.latest) return;
+    const old = this.host.querySelector<HTMLElement>(".form-tab");
+    if (old) patch(old, fresh);
+    else this.host.append(fresh);
+    liveFormOf(this.host.querySelector("form"))?.showStep();
+    this.mark();
+  }
+
+  private get picked(): string | null {
+    return this.panel.subject.get("kind") === "input" ? this.panel.subject.get("name") : null;
+  }
+
+  private pick(target: Element): void {
+    const field = target.closest<HTMLElement>(fields);
+    if (field && inputOf(field) !== this.picked) {
+      this.panel.show(new URLSearchParams({ kind: "input", name: inputOf(field) }));
+    }
+  }
+
+  private mark(): void {
+    for (const field of this.host.querySelectorAll<HTMLElement>(fields)) {
+      const isPicked = inputOf(field) === this.picked;
+      field.classList.toggle("picked", isPicked);
+      if (!isPicked || this.draft.view() !== "form") continue;
+      liveFormOf(field)?.reveal(field);
+      field.closest("details")?.toggleAttribute("open", true);
+      if (!field.matches(":hover")) field.scrollIntoView({ block: "nearest" });
+    }
+  }
+}

@@ -1,0 +1,19 @@
+import morphdom from "morphdom";
+
+/**
+ * Makes an element look like a fresh one without replacing it, so that the focus, an open list
+ * and a click that is under way all survive. What a person has folded or unfolded stays so.
+ */
+export function patch(
+  old: HTMLElement,
+  fresh: HTMLElement,
+  spare: (element: HTMLElement) => boolean = () => false,
+): void {
+  morphdom(old, fresh, {
+    onBeforeElUpdated(from, to) {
+      if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
+      to.removeAttribute("autofocus");
+      return !spare(from);
+    },
+  });
+}

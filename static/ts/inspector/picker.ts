@@ -1,0 +1,67 @@
+import { complain, parse } from "../form.ts";
+
+/** Where a picker gets its content, and what it does with a choice. */
+interface PickerSource {
+  load(search: string): Promise<string>;
+  choose(name: string, value: string): void;
+  run(op: string): void;
+}
+
+const margin = 8;
+
+/** Opens, beside a button, the list of what can stand in its field. */
+export function openPicker(anchor: HTMLElement, source: PickerSource): void {
+  const picker = document.createElement("dialog");
+  picker.className = "picker";
+  picker.ariaLabel = anchor.ariaLabel ?? anchor.title;
+  let latest = 0;
+
+  async function search(text: string): Promise<void> {
+    const turn = ++latest;
+    const list = parse(await source.load(text)).querySelector(".picker-list");
+    if (list && turn === latest) picker.querySelector(".picker-list")?.replaceWith(list);
+  }
+
+  picker.addEventListener("close", () => picker.remove());
+  picker.addEventListener("input", ({ target }) => {
+    if (target instanceof HTMLInputElement && target.type === "search") search(target.value).catch(complain);
+  });
+  picker.addEventListener("click", ({ target }) => {
+    const choice = (target as Element).closest<HTMLElement>("[data-function], [data-op]");
+    // A click on the backdrop reaches the dialog itself.
+    if (choice || target === picker) picker.close();
+    if (choice?.dataset.op) source.run(choice.dataset.op);
+    else if (choice) source.choose("_function", choice.dataset.function ?? "");
+  });
+  picker.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const box = picker.querySelector<HTMLInputElement>(".picker-text input");
+    picker.close();
+    if (box) source.choose(box.name, box.value);
+  });
+  picker.addEventListener("keydown", (event) => {
+    event.stopPropagation(); // the canvas has shortcuts for the same keys
+    const stops = [...picker.querySelectorAll<HTMLElement>("[type=search], .picker-list button:enabled")];
+    const at = stops.indexOf(event.target as HTMLElement);
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.key === "Enter" && stops[at]?.matches("[type=search]")) {
+      event.preventDefault();
+      stops[at + 1]?.click();
+    } else if (by && at >= 0) {
+      event.preventDefault();
+      stops[at + by]?.focus();
+    }
+  });
+
+  source
+    .load("")
+    .then((html) => {
+      picker.append(parse(html));
+      document.body.append(picker);
+      picker.showModal();
+      const { bottom, right } = anchor.getBoundingClientRect();
+      picker.style.top = `${Math.max(margin, Math.min(bottom + margin / 2, innerHeight - picker.offsetHeight - margin))}px`;
+      picker.style.left = `${Math.max(margin, right - picker.offsetWidth)}px`;
+    })
+    .catch(complain);
+}
