@@ -62,7 +62,7 @@ func (p *planner) nodeSearch(inst *instance) *search {
 func (p *planner) needSearch(n *need) *search {
 	r := n.requirement
 	s := p.newSearch(n.source, r.NodeType, &Selection{Key: n.source.id + "." + r.Name, Node: n.source.id,
-		Requirement: r.Name, Wants: "node", Count: n.count, Optional: r.Optional})
+		Requirement: r.Name, Wants: "part", Count: n.count, Optional: r.Optional})
 	s.need, s.filters, s.capabilityType, s.found = n, r.Filters, r.CapabilityType, len(n.links)
 	s.query.CapabilityName = r.CapabilityName
 	if r.CapabilityType != nil {
@@ -170,7 +170,7 @@ func (s *search) takeChosen(external bool) error {
 			return err
 		}
 		if !verdict.fits {
-			return refuse("%s does not fit %s: %s", inst.resource.Name, s.subject(), listFailures(verdict.failed))
+			return refuse("%s does not fit as %s: %s", inst.resource.Name, s.subject(), listFailures(verdict.failed))
 		}
 		if err := s.take(inst, verdict); err != nil {
 			return err
@@ -251,9 +251,10 @@ func (s *search) take(inst *instance, v verdict) error {
 	return s.join(v.link, v.shares)
 }
 
+// subject names what is being selected. Consumers read it, so it has no word of TOSCA.
 func (s *search) subject() string {
 	if s.need != nil {
-		return s.need.String()
+		return fmt.Sprintf("the %s of %q", s.need.requirement.Name, s.source.id)
 	}
 	return strconv.Quote(s.source.id)
 }
@@ -269,7 +270,6 @@ func (s *search) conclude() error {
 		return nil
 	}
 	selection.Reason = sentence(s.tally())
-	wanted := fmt.Sprintf("%s needs %d %s, and %s", s.subject(), selection.Count, selection.Wants, s.shortfall())
 	switch {
 	case selection.Optional:
 		selection.State = Open
@@ -277,13 +277,13 @@ func (s *search) conclude() error {
 		// Real templates leave out much that their types call mandatory.
 		selection.State = Open
 		if s.source.index == 0 && !s.need.mapped {
-			s.warn(problemAt(s.origin(), s.source, "%s is left open: the template names no target, and %s", s.subject(), s.tally()))
+			s.warn(problemAt(s.origin(), s.source, "%s is left open: no target is named, and %s", s.subject(), s.tally()))
 		}
 	case s.policy.waits || s.req.Trial:
 		selection.State, selection.Order = Waiting, s.policy.order
 	default:
 		selection.State = Unmet
-		problem := problemAt(s.origin(), s.source, "%s", wanted)
+		problem := problemAt(s.origin(), s.source, "%s needs %d %s, and %s", s.subject(), selection.Count, selection.Wants, s.shortfall())
 		problem.Selection = selection.Key
 		return s.report(problem)
 	}
