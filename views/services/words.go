@@ -1,0 +1,194 @@
+// Package serviceview holds the pages on which services are ordered, shown and
+// changed. Consumers read them, so they say "part" and "setting", never "node".
+package serviceview
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"libretto/catalog/form"
+	"libretto/catalog/service"
+	"libretto/designer/diagram"
+	"libretto/internal/plan"
+	"libretto/internal/target"
+	"libretto/internal/tosca"
+	"libretto/views/ui"
+)
+
+// mostRows bounds the rows of a table about one plan, which may have 100,000 parts.
+const mostRows = 200
+
+func firstRows[T any](all []T) []T { return all[:min(len(all), mostRows)] }
+
+func stateWords(state target.State) (ui.Tone, string) {
+	switch state {
+	case target.Recorded:
+		return ui.Success, "Recorded"
+	case target.Waiting:
+		return ui.Warning, "Waiting"
+	default:
+		return ui.Neutral, "Removed"
+	}
+}
+
+func spaced(name string) string { return strings.NewReplacer("_", " ", "/", " › ").Replace(name) }
+
+// partName returns what to call a node of any of the plans.
+func partName(id string, plans ...*plan.Plan) string {
+	if !strings.HasPrefix(id, plan.InventoryPrefix) {
+		return spaced(id)
+	}
+	for _, p := range plans {
+		if n := p.Node(id); n != nil {
+			return n.Name
+		}
+	}
+	return "something that exists already"
+}
+
+// sortOf returns what a node is, in the words of the diagram.
+func sortOf(typeName string) string {
+	card := &diagram.Node{Subtitle: diagram.TypeLabel(typeName)}
+	(&diagram.Picture{Nodes: []*diagram.Node{card}}).Plain()
+	return card.Subtitle
+}
+
+// valueLabel words a name such as "host.num_cpus".
+func valueLabel(name string) string {
+	switch name {
+	case "node type":
+		return "Kind"
+	case "realised by":
+		return "Provided by"
+	}
+	parts := strings.Split(name, ".")
+	for i, part := range parts {
+		parts[i] = form.Label(part)
+	}
+	return strings.Join(parts, " › ")
+}
+
+func needLabel(sel *plan.Selection) string {
+	if sel.Requirement == "" {
+		return form.Label(spaced(sel.Node))
+	}
+	return form.Label(sel.Requirement) + " for " + spaced(sel.Node)
+}
+
+func needTone(sel *plan.Selection) (ui.Tone, string) {
+	switch sel.State {
+	case plan.Waiting:
+		return ui.Warning, "Waiting"
+	case plan.Open:
+		return ui.Neutral, "Going without"
+	case plan.Unmet:
+		return ui.Danger, "Not found"
+	default:
+		return ui.Success, "Found"
+	}
+}
+
+func candidateNames(all []plan.Candidate) string {
+	names := make([]string, len(all))
+	for i, c := range all {
+		names[i] = c.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+func failures(miss plan.Miss) string {
+	parts := make([]string, len(miss.Failed))
+	for i, f := range miss.Failed {
+		parts[i] = f.String()
+	}
+	return strings.Join(parts, "; ")
+}
+
+// A line is a labelled value.
+type line struct {
+	label string
+	value any
+}
+
+func linesOf(prefix string, values plan.Values) []line {
+	var lines []line
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		lines = append(lines, line{valueLabel(prefix + name), values[name]})
+	}
+	return lines
+}
+
+func partLines(n *plan.Node) []line {
+	lines := append(linesOf("", n.Properties), linesOf("", n.Attributes)...)
+	for _, name := range slices.Sorted(maps.Keys(n.Capabilities)) {
+		lines = append(lines, linesOf(name+".", n.Capabilities[name])...)
+	}
+	return lines
+}
+
+func isPending(v any) bool {
+	_, pending := tosca.FirstPending(v)
+	return pending
+}
+
+func isSecret(v any) bool {
+	_, secret := v.(plan.Secret)
+	return secret
+}
+
+func valueText(v any) string {
+	switch v {
+	case true:
+		return "Yes"
+	case false:
+		return "No"
+	}
+	return tosca.Format(v)
+}
+
+func kindIcon(kind service.Kind) string {
+	switch kind {
+	case service.KindOrder:
+		return "circle-plus"
+	case service.KindUpgrade:
+		return "circle-arrow-up"
+	case service.KindRollback:
+		return "undo-2"
+	case service.KindRefresh:
+		return "refresh-cw"
+	case service.KindRemove:
+		return "trash-2"
+	default:
+		return "sliders-horizontal"
+	}
+}
+
+func crumbs(of ...service.Service) []ui.Link {
+	links := []ui.Link{{Label: "Services", Href: "/services"}}
+	for _, s := range of {
+		links = append(links, ui.Link{Label: s.Name, Href: s.Link()})
+	}
+	return links
+}
+
+func isChosen(sel *plan.Selection, c plan.Candidate) bool { return slices.Contains(sel.Chosen, c) }
+
+func changedText(text string) string {
+	switch text {
+	case "":
+		return "not set"
+	case plan.Mask:
+		return form.Mask
+	}
+	return text
+}
+
+// amongKept leaves out the connections that come or go with their own part.
+func amongKept(relationships []*plan.Relationship, gone []*plan.Node) []*plan.Relationship {
+	ids := make(map[string]bool, len(gone))
+	for _, n := range gone {
+		ids[n.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(relationships), func(r *plan.Relationship) bool { return ids[r.Source] })
+}
