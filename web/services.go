@@ -1,10 +1,225 @@
 package web
 
-import "context"
+import (
+	"context"
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"libretto/catalog"
+	"libretto/catalog/service"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	serviceview "libretto/views/services"
+)
 
 func (s *Server) serviceRoutes() {
+	s.get("/services", auth.Consumer, s.listServices)
+	s.get("/services.csv", auth.Consumer, s.exportServices)
+	s.get("/services/:id", auth.Consumer, func(c echo.Context) error { return s.showService(c, nil, nil) })
+	s.get("/services/:id/parts", auth.Consumer, s.showParts)
+	s.get("/services/:id/history", auth.Consumer, s.showServiceHistory)
+	s.get("/services/:id/history/:number", auth.Consumer, s.showRevision)
+	s.post("/services/:id/reveal", auth.Consumer, s.revealSecrets)
+	s.post("/services/:id/sharing", auth.Consumer, s.shareService)
+	s.orderRoutes()
+	s.upgradeRoutes()
+	s.inventoryRoutes()
+	s.serviceAPI()
 }
 
 // Work does the portal's background work until ctx ends.
-func (s *Server) Work(ctx context.Context) {
+func (s *Server) Work(ctx context.Context) { s.services.Run(ctx) }
+
+// fromQuery reads the parameters of an address into the fields that the API reads them into.
+func fromQuery[T any](c echo.Context) (T, error) {
+	var value T
+	err := new(echo.DefaultBinder).BindQueryParams(c, &value)
+	return value, err
+}
+
+// numberIn reads a number that a link or a hidden control gives. What is no number is 0.
+func numberIn(text string) int64 {
+	number, _ := strconv.ParseInt(text, 10, 64)
+	return number
+}
+
+func (s *Server) listServices(c echo.Context) error {
+	ctx, actor := caller(c)
+	filter, err := fromQuery[service.Filter](c)
+	if err != nil {
+		return err
+	}
+	l := serviceview.Listing{Filter: filter, Query: c.QueryParams(), Items: map[string]*catalog.Item{}}
+	if l.Services, l.Next, err = s.services.List(ctx, actor, filter); err != nil {
+		return err
+	}
+	if l.Teams, err = s.teamsFor(ctx, actor); err != nil {
+		return err
+	}
+	if l.Slugs, err = s.services.Items(ctx, actor); err != nil {
+		return err
+	}
+	if filter.Item != "" && !slices.Contains(l.Slugs, filter.Item) {
+		l.Slugs = append(l.Slugs, filter.Item)
+	}
+	for _, slug := range l.Slugs {
+		// An item that has since been hidden goes by its slug.
+		if l.Items[slug], err = s.catalog.Item(ctx, actor, slug); fault.Is(err, fault.Internal) {
+			return err
+		}
+	}
+	return render(c, serviceview.List(l))
+}
+
+// teamsFor returns the actor's teams and, for an admin, every other shared team.
+func (s *Server) teamsFor(ctx context.Context, actor auth.Actor) ([]auth.Team, error) {
+	if !actor.Is(auth.Admin) {
+		return actor.Teams, nil
+	}
+	shared, err := auth.SharedTeams(ctx, s.db)
+	return slices.Concat(actor.Teams, slices.DeleteFunc(shared, func(t auth.Team) bool { return actor.InTeam(t.ID) })), err
+}
+
+const csvType = "text/csv; charset=utf-8"
+
+func (s *Server) exportServices(c echo.Context) error {
+	ctx, actor := caller(c)
+	filter, err := fromQuery[service.Filter](c)
+	if err != nil {
+		return err
+	}
+	attachment(c, "services.csv")
+	c.Response().Header().Set(echo.HeaderContentType, csvType)
+	return s.writeServices(ctx, actor, filter, c.Response())
+}
+
+func (s *Server) writeServices(ctx context.Context, actor auth.Actor, filter service.Filter, to io.Writer) error {
+	w := csv.NewWriter(to)
+	if err := w.Write([]string{"id", "name", "item", "version", "state", "team", "shared", "revision", "created_at", "updated_at"}); err != nil {
+		return err
+	}
+	for one, err := range s.services.All(ctx, actor, filter) {
+		if err != nil {
+			return err
+		}
+		err = w.Write([]string{
+			one.ID, inert(one.Name), one.Item, one.Version, string(one.State), inert(one.Team.Name), strconv.FormatBool(one.Shared),
+			strconv.FormatInt(one.Revision, 10), one.CreatedAt.Format(time.RFC3339), one.UpdatedAt.Format(time.RFC3339),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	w.Flush()
+	return w.Error()
+}
+
+// inert keeps a spreadsheet from reading a name as a formula.
+func inert(text string) string {
+	if strings.IndexAny(text, "=+-@\t\r") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func (s *Server) openService(c echo.Context) (*service.Detail, *service.Source, error) {
+	ctx, actor := caller(c)
+	found, err := s.services.Get(ctx, actor, c.Param("id"))
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := s.services.Source(ctx, found)
+	return found, source, err
+}
+
+// showService shows the overview, with what has just been revealed or refused.
+func (s *Server) showService(c echo.Context, revealed *service.Revealed, refusal error) error {
+	ctx, actor := caller(c)
+	found, source, err := s.openService(c)
+	if err != nil {
+		return err
+	}
+	o := serviceview.Overview{Detail: found, Source: source, Revealed: revealed, Err: refusal}
+	if inside := c.QueryParam("inside"); found.Current.Plan.Node(inside) != nil {
+		o.Inside = inside
+	}
+	if o.Notices, err = s.services.Notices(ctx, actor, found); err != nil {
+		return err
+	}
+	if o.Dependants, err = s.inventory.DependantsOf(ctx, actor, found.ID); err != nil {
+		return err
+	}
+	if o.History, err = s.services.History(ctx, actor, found.ID, 0); err != nil {
+		return err
+	}
+	return renderRefusal(c, refusal, serviceview.Page(o))
+}
+
+func (s *Server) showParts(c echo.Context) error {
+	found, source, err := s.openService(c)
+	if err != nil {
+		return err
+	}
+	return render(c, serviceview.Parts(found, source))
+}
+
+func (s *Server) showServiceHistory(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, source, err := s.openService(c)
+	if err != nil {
+		return err
+	}
+	entries, err := s.services.History(ctx, actor, found.ID, numberIn(c.QueryParam("before")))
+	if err != nil {
+		return err
+	}
+	return render(c, serviceview.History(found, source, entries))
+}
+
+func (s *Server) showRevision(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, err := s.services.Get(ctx, actor, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	revision, difference, err := s.services.Revision(ctx, actor, found.ID, numberIn(c.Param("number")))
+	if err != nil {
+		return err
+	}
+	source, err := s.services.Source(ctx, &service.Detail{Service: found.Service, Current: revision})
+	if err != nil {
+		return err
+	}
+	return render(c, serviceview.Revision(found, revision, source, difference))
+}
+
+func (s *Server) revealSecrets(c echo.Context) error {
+	ctx, actor := caller(c)
+	revealed, err := s.services.Reveal(ctx, actor, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return s.showService(c, revealed, nil)
+}
+
+func (s *Server) shareService(c echo.Context) error {
+	ctx, actor := caller(c)
+	shared := c.FormValue("shared") == "true"
+	if err := s.services.Share(ctx, actor, c.Param("id"), shared); err != nil {
+		return s.showService(c, nil, err)
+	}
+	return redirect(c, service.Service{ID: c.Param("id")}.Link(), sharingFlash(shared))
+}
+
+func sharingFlash(shared bool) string {
+	if shared {
+		return "Other teams can now use it."
+	}
+	return "It is no longer shared."
 }

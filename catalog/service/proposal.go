@@ -108,7 +108,7 @@ func (s *Services) substitutes(ctx context.Context, t *tosca.Template, how plann
 	}
 	substitutes := make([]plan.Substitute, len(releases))
 	for i, r := range releases {
-		substitutes[i] = plan.Substitute{Source: plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Version: r.Version.Number}, Template: r.Template}
+		substitutes[i] = r.AsSubstitute()
 	}
 	return substitutes, nil
 }

@@ -1,7 +1,6 @@
 package serviceview
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"libretto/catalog/service"
 	"libretto/designer/diagram"
 	"libretto/internal/plan"
+	"libretto/views/items"
 )
 
 // mostDrawnSteps is the number of steps beyond which a graph is too small to read.
@@ -16,12 +16,11 @@ const mostDrawnSteps = 60
 
 // picture draws one level of a plan. link, which may be nil, gives the address that opens a part.
 func picture(source *service.Source, p *plan.Plan, inside string, link func(id string) string) *diagram.Picture {
-	var saved diagram.Positions
-	if inside == "" {
-		_ = json.Unmarshal(source.Positions, &saved) // without positions, the layout is automatic
-	}
 	pic := diagram.FromPlan(p, inside, link).Plain()
-	pic.Arrange(saved, nil)
+	if inside == "" {
+		return items.Arranged(pic, source.Content)
+	}
+	pic.Arrange(nil, nil)
 	return pic
 }
 

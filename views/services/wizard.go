@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"libretto/catalog"
 	"libretto/catalog/form"
 	"libretto/catalog/inventory"
 	"libretto/catalog/service"
@@ -41,6 +42,8 @@ type Wizard struct {
 	Removal     bool
 
 	Source *service.Source
+	// Successor is what to order in place of a deprecated item, if anything is.
+	Successor *catalog.Item
 	// Service is nil for an order.
 	Service *service.Service
 	// State is nil for a change that asks for nothing.
