@@ -81,9 +81,10 @@ func (t Type) Definition() Definition {
 	return d
 }
 
-// members describes one of the type's tables. A definition comes from the farthest ancestor that has it unrefined.
+// members describes one of the type's tables, its own definitions first.
+// An inherited one comes from the farthest ancestor that has it unrefined.
 func members[T comparable](t Type, table func(*tosca.Type) *tosca.Table[T], describe func(T) Member) []Member {
-	all := []Member{}
+	own, inherited := []Member{}, []Member{}
 	for name, definition := range table(t.Type).All() {
 		member := describe(definition)
 		member.Name, member.Description = name, strings.TrimSpace(member.Description)
@@ -92,9 +93,13 @@ func members[T comparable](t Type, table func(*tosca.Type) *tosca.Table[T], desc
 			from = parent
 		}
 		member.From = t.ref(from)
-		all = append(all, member)
+		if from == nil {
+			own = append(own, member)
+		} else {
+			inherited = append(inherited, member)
+		}
 	}
-	return all
+	return append(own, inherited...)
 }
 
 func operationsOf(t *tosca.Type) *tosca.Table[*tosca.Operation] {

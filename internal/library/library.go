@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -53,7 +54,15 @@ type Pins []Pin
 // took from it. The error is about the library; the bundle's own faults are the
 // template's Problems. Check may store what it fetches: never call it in a transaction.
 func (l *Library) Check(ctx context.Context, bundle tosca.Bundle) (*tosca.Template, Pins, error) {
+	return l.checkAt(ctx, bundle, "")
+}
+
+// checkAt is Check for a bundle whose entry has a name. If that is a URL, its relative imports are taken from there.
+func (l *Library) checkAt(ctx context.Context, bundle tosca.Bundle, name string) (*tosca.Template, Pins, error) {
 	r := &resolver{ctx: ctx, library: l}
+	if address, err := url.Parse(name); err == nil && address.Host != "" {
+		r.base = address
+	}
 	template := l.check(bundle, r)
 	slices.SortFunc(r.pins, func(a, b Pin) int { return strings.Compare(a.Import, b.Import) })
 	return template, r.pins, r.err
@@ -83,12 +92,16 @@ func (l *Library) Revision(ctx context.Context) (string, error) {
 type resolver struct {
 	ctx     context.Context
 	library *Library
+	base    *url.URL
 	pins    Pins
 	frozen  bool  // only the pins answer
 	err     error // a failure of the database, which is no fault of the template
 }
 
 func (r *resolver) Resolve(ref tosca.Ref) (tosca.Bundle, error) {
+	if ref.Path != "" && r.base != nil {
+		ref = tosca.Ref{URL: r.base.ResolveReference(&url.URL{Path: ref.Path}).String()}
+	}
 	pin, err := r.pin(ref)
 	var files map[string][]byte
 	if err == nil {

@@ -324,18 +324,19 @@ func TestEveryReferenceResolves(t *testing.T) {
 }
 
 func TestUsers(t *testing.T) {
+	const folder = "https://example.invalid/tosca/"
 	f, ctx := newFixture(t), t.Context()
-	f.add(library.Upload{FileName: "types.yaml", Data: typesFile(1)})
-	f.add(library.Upload{FileName: "more.yaml", Data: []byte("tosca_definitions_version: tosca_simple_yaml_1_3\nimports: [types.yaml]\n")})
-	_, pins := f.check(importing("more.yaml"))
+	f.add(library.Upload{Name: folder + "types.yaml", Data: typesFile(1)})
+	f.add(library.Upload{Name: folder + "more.yaml", Data: []byte("tosca_definitions_version: tosca_simple_yaml_1_3\nimports: [types.yaml]\n")})
+	_, pins := f.check(importing(folder + "more.yaml"))
 	for _, id := range []string{"shop", "hidden"} {
 		if err := f.db.Write(ctx, func(tx *store.Tx) error { return library.Use(ctx, tx, library.Dependent{ID: id, Name: id}, pins) }); err != nil {
 			t.Fatal(err)
 		}
 	}
-	entry := f.add(library.Upload{FileName: "types.yaml", Data: typesFile(2), Replace: true})
+	entry := f.add(library.Upload{Name: folder + "types.yaml", Data: typesFile(2), Replace: true})
 	users, err := f.Users(ctx, f.designer, entry, func(d library.Dependent) bool { return d.ID != "hidden" })
-	if err != nil || len(users) != 2 || users[0].Name != "more.yaml" || users[1].Name != "shop" || users[1].Current {
+	if err != nil || len(users) != 2 || users[0].Name != folder+"more.yaml" || users[1].Name != "shop" || users[1].Current {
 		t.Errorf("got %+v, %v", users, err)
 	}
 }

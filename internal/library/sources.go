@@ -85,7 +85,7 @@ func (l *Library) readSource(ctx context.Context, entry Entry) (*Source, error) 
 	if err != nil {
 		return nil, err
 	}
-	template, pins, err := l.Check(ctx, tosca.Bundle{Entry: entry.Path, Files: files})
+	template, pins, err := l.checkAt(ctx, tosca.Bundle{Entry: entry.Path, Files: files}, entry.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func (l *Library) Search(ctx context.Context, actor auth.Actor, q Query) ([]Type
 		return cmp.Or(
 			cmp.Compare(a.rank, b.rank),
 			cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind)),
-			strings.Compare(a.ShortName(), b.ShortName()),
+			strings.Compare(a.Name, b.Name),
 		)
 	})
 	types := make([]Type, len(matches))
