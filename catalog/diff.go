@@ -62,7 +62,8 @@ func changedFiles(before, after *Content) []FileDiff {
 	return files
 }
 
-func diffFiles(before, after *Content) []FileDiff {
+// DiffFiles returns the text diff of each file that differs, the entry first. It reads only the bundles.
+func DiffFiles(before, after *Content) []FileDiff {
 	files := changedFiles(before, after)
 	for i, file := range files {
 		old, now := before.Bundle.Files[file.Path], after.Bundle.Files[file.Path]

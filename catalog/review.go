@@ -129,13 +129,13 @@ func (c *Catalog) addDifferences(ctx context.Context, r *Review) error {
 		before = r.Base.Content
 		r.Changes = Compare(before, r.Content)
 	}
-	r.Files = diffFiles(before, r.Content)
+	r.Files = DiffFiles(before, r.Content)
 	if r.Version.priorDigest != "" {
 		prior, err := c.content(ctx, r.Version.priorDigest)
 		if err != nil {
 			return err
 		}
-		r.SinceLastRound = diffFiles(prior, r.Content)
+		r.SinceLastRound = DiffFiles(prior, r.Content)
 	}
 	return nil
 }

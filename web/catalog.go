@@ -11,6 +11,7 @@ import (
 
 	"libretto/catalog"
 	"libretto/catalog/family"
+	"libretto/catalog/starter"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/tosca/csar"
@@ -33,7 +34,7 @@ func (s *Server) catalogRoutes() {
 
 // Prepare loads the starter catalog at first start.
 func (s *Server) Prepare(ctx context.Context) error {
-	return nil
+	return starter.Load(ctx, s.catalog)
 }
 
 func (s *Server) browseCatalog(c echo.Context) error {

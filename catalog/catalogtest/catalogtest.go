@@ -87,7 +87,7 @@ func Variant(template, variant int) string {
 		}
 	}
 	if dice.IntN(4) == 0 {
-		fmt.Fprintf(&nodes, "        - dependency: backup\n    backup:\n      type: Storage.ObjectStorage\n      properties: {name: copy%d}\n", dice.IntN(3))
+		fmt.Fprintf(&nodes, "        - dependency: backup\n    backup:\n      type: Storage.BlockStorage\n      properties: {size: %d GB}\n", 10<<dice.IntN(3))
 	}
 	return fmt.Sprintf(`tosca_definitions_version: tosca_2_0
 metadata:

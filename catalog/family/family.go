@@ -78,10 +78,17 @@ func commonName(items []*catalog.Item) string {
 	words := split(items[0].Name)
 	for _, it := range items[1:] {
 		own := split(it.Name)
-		words = slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(own, word) })
+		words = slices.DeleteFunc(words, func(word string) bool {
+			i := slices.Index(own, word)
+			own = own[i+1:]
+			return i < 0
+		})
 	}
-	// "Deploy a" is no name.
-	if n := len(words); n == 0 || len(words[n-1]) < 2 {
+	endsIn := func(endings ...string) bool { return len(words) > 0 && slices.Contains(endings, words[len(words)-1]) }
+	for endsIn("for", "of", "with", "in", "on", "-", "–") {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 || endsIn("a", "an", "the") {
 		return items[0].Name
 	}
 	return strings.Join(words, " ")

@@ -114,7 +114,7 @@ func (u *union) describe() error {
 			u.notes = append(u.notes, "The presets that "+m.Item.Slug+" had of its own are not carried over.")
 		}
 	}
-	slices.SortFunc(presets, func(a, b *form.Preset) int { return strings.Compare(a.Label+a.Name, b.Label+b.Name) })
+	slices.SortStableFunc(presets, func(a, b *form.Preset) int { return strings.Compare(a.Label, b.Label) })
 	hint, err := form.PresetsHint(presets, u.base.Template.Dialect)
 	if err != nil {
 		return err

@@ -112,7 +112,6 @@ service_template:
       type: Storage.BlockStorage
       count: {$get_input: data_disks}
       properties:
-        name: data
         size: {$get_input: data_size}
 
   outputs:

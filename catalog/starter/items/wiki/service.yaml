@@ -147,6 +147,7 @@ service_template:
       properties:
         name: wiki
         user: wiki
+        port: {$get_property: [postgresql, port]}
       requirements:
         - host: postgresql
 
