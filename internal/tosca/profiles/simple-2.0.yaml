@@ -108,7 +108,7 @@ node_types:
     description: One database inside a database server.
     properties:
       name: {type: string, description: What the database is called on its server.}
-      port: {type: integer, description: The port that clients connect to.}
+      port: {type: integer, required: false, description: The port that clients connect to.}
       user: {type: string, required: false, description: The account that owns it.}
       password: {type: string, required: false, description: The password of that account.}
     capabilities:
@@ -137,7 +137,7 @@ node_types:
     description: A bucket of objects that is reached over the network.
     properties:
       name: {type: string, description: What the bucket is called.}
-      maxsize: {type: scalar-unit.size, validation: {$greater_or_equal: [$value, 0 GB]}, description: How large it may grow.}
+      maxsize: {type: scalar-unit.size, required: false, validation: {$greater_or_equal: [$value, 0 GB]}, description: How large it may grow.}
     capabilities:
       storage_endpoint: {type: Endpoint}
 
