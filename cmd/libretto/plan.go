@@ -58,7 +58,10 @@ func (c *planCmd) Run(ctx context.Context) error {
 		p.Reveal()
 	}
 	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
+	// A large plan is for programs, and indenting it takes longer than making it.
+	if len(p.Nodes) < 1000 {
+		encoder.SetIndent("", "  ")
+	}
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(p)
 }

@@ -1,7 +1,9 @@
 package plan_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -81,6 +83,16 @@ func BenchmarkBudgetPlan(b *testing.B) {
 			b.ReportMetric(planning.Seconds()*1000/float64(b.N), "ms/plan")
 			b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/1e6, "MB-allocated")
 		})
+	}
+}
+
+func BenchmarkJSON(b *testing.B) {
+	p := mustPlan(b, plan.Request{Template: check(b, tiers(10_000))})
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := json.NewEncoder(io.Discard).Encode(p); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

@@ -195,8 +195,10 @@ func (s *search) takeFromInventory() error {
 
 func (s *search) whyBest(others bool) string {
 	switch {
+	case !others && s.found == 1:
+		return "it is the only one that fits"
 	case !others:
-		return "nothing else fits"
+		return "they are the only ones that fit"
 	case len(s.query.Prefer) > 0:
 		return "of those that fit, it has " + s.query.Prefer[0].describe()
 	}

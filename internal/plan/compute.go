@@ -225,7 +225,7 @@ func (p *planner) attribute(s *scope, at place, name string) (value, bool, error
 	if err != nil || v.v != nil || isProperty && def == nil {
 		return v, true, err
 	}
-	return pending("%s of %s is known once it runs", name, at), def != nil, nil
+	return pending("the %s of %q is known once it runs", name, at.name()), def != nil, nil
 }
 
 // definition returns what gives a place's property or attribute its value, and what defines it.

@@ -208,7 +208,7 @@ func (f *frame) lookUpLoosely(get getter, at place, part, name string) (value, e
 	default:
 		links, waits, err := f.outgoing(at.node, part)
 		if err != nil || len(links) == 0 && waits {
-			return pending("requirement %q of %s is not met yet", part, at), err
+			return pending("the %s of %s is not found yet", part, at), err
 		}
 		if len(links) > 0 {
 			l := links[0]

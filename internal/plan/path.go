@@ -31,6 +31,14 @@ func (at place) String() string {
 	return fmt.Sprintf("%q", at.node.candidate().Name)
 }
 
+// name is String for consumers, to whom a capability or a relationship is just a part of its node.
+func (at place) name() string {
+	if owner := at.owner(); owner != nil {
+		return owner.candidate().Name
+	}
+	return at.entity.Name
+}
+
 // owner returns the node whose template describes the place, or nil.
 func (at place) owner() *instance {
 	if at.link != nil {
@@ -171,7 +179,7 @@ func (f *frame) step(r *route, at place, step tosca.Step, path *tosca.Path) erro
 		return err
 	}
 	if waits {
-		r.blocked = pending("requirement %q of %q is not met yet", step.Name, node.id).v
+		r.blocked = pending("the %s of %q is not found yet", step.Name, node.id).v
 	}
 	return f.pick(r, step, len(links), func(i int) (place, error) { return place{link: links[i]}, nil })
 }

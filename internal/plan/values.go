@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"libretto/internal/tosca"
 )
@@ -43,10 +46,39 @@ func (Secret) MarshalJSON() ([]byte, error) { return []byte(`{"$secret":true}`),
 // MarshalJSON writes an object even for no values, and writes infinities,
 // which JSON lacks, as text.
 func (v Values) MarshalJSON() ([]byte, error) {
-	if len(v) == 0 {
-		return []byte("{}"), nil
+	// By hand, since a large plan has many thousands of small maps, which
+	// encoding/json would copy and sort through reflection.
+	names := slices.AppendSeq(make([]string, 0, 16), maps.Keys(v))
+	slices.Sort(names)
+	data := append(make([]byte, 0, 2+32*len(v)), '{')
+	for i, name := range names {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		var err error
+		if data, err = appendJSON(data, name); err != nil {
+			return nil, err
+		}
+		if data, err = appendJSON(append(data, ':'), tosca.Plain(v[name])); err != nil {
+			return nil, err
+		}
 	}
-	return json.Marshal(tosca.Plain(map[string]any(v)))
+	return append(data, '}'), nil
+}
+
+func appendJSON(data []byte, v any) ([]byte, error) {
+	switch v := v.(type) {
+	case int64:
+		return strconv.AppendInt(data, v, 10), nil
+	case bool:
+		return strconv.AppendBool(data, v), nil
+	case string:
+		if !strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+			return append(append(append(data, '"'), v...), '"'), nil
+		}
+	}
+	encoded, err := json.Marshal(v)
+	return append(data, encoded...), err
 }
 
 // UnmarshalJSON keeps integers exact, and restores what is pending or secret.
