@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"libretto/internal/tosca"
@@ -12,7 +13,7 @@ import (
 
 // sourceFlags say where the imports of a template on disk are found.
 type sourceFlags struct {
-	Profiles []string `help:"A folder in which imports by profile name are looked up, at any depth." placeholder:"DIR" type:"existingdir" sep:"none"`
+	Profiles []string `help:"A folder in which imports by profile name are looked up, at any depth." placeholder:"DIR" sep:"none"`
 	Map      []string `help:"The file that stands for an imported URL, or the folder for all below one." placeholder:"URL=PATH" sep:"none"`
 
 	imports *local.Resolver
@@ -21,6 +22,11 @@ type sourceFlags struct {
 
 // Validate is called by the flag parser.
 func (f *sourceFlags) Validate() error {
+	for _, folder := range f.Profiles {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return fmt.Errorf("--profiles takes a folder, which %q is not", folder)
+		}
+	}
 	for _, pair := range f.Map {
 		if url, path := splitMapping(pair); url == "" || path == "" {
 			return fmt.Errorf("--map takes URL=PATH, not %q", pair)

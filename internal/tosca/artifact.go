@@ -38,7 +38,7 @@ func (c *checker) artifact(key, value *yaml.Node, sc *scope) *Artifact {
 		a.Location = c.text(b, "file")
 	}
 	if n := b.get("type"); n != nil {
-		a.Type = c.findType(ArtifactType, n)
+		a.Type = c.typeOr(ArtifactType, n, c.failUnless(c.Dialect != V20))
 		a.Type.advance(complete)
 	} else if !b.broken {
 		c.bend(CodeMissingKey, at, "%s needs a value for \"type\"", b.what())

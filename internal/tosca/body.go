@@ -30,7 +30,7 @@ func (l label) String() string {
 }
 
 func (b body) find(name string) int {
-	for i := 0; i < len(b.pairs); i += 2 {
+	for i := len(b.pairs) - 2; i >= 0; i -= 2 {
 		if deref(b.pairs[i]).Value == name {
 			return i
 		}
@@ -263,6 +263,11 @@ func (c *checker) sequence(b body, name string) func(yield func(key, value *yaml
 	}
 	return func(yield func(key, value *yaml.Node) bool) {
 		for _, entry := range list {
+			if content := pairs(entry); entry != n && len(content) > 2 && isNull(content[1]) {
+				c.bend(CodeShape, content[2], "this belongs to %q, so it must be indented further", content[0].Value)
+				inside := &yaml.Node{Kind: yaml.MappingNode, Line: content[2].Line, Column: content[2].Column, Content: content[2:]}
+				entry = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{content[0], inside}}
+			}
 			if entry != n && len(pairs(entry)) != 2 {
 				c.fail(CodeShape, entry, "each entry of %s must be a map with one name in it; check the indentation", name)
 				continue

@@ -50,6 +50,9 @@ type Options struct {
 	// Strict rejects what the specification rejects. Otherwise a file that
 	// bends a rule, and still has one clear meaning, gets a warning.
 	Strict bool
+	// AsImport checks a file of types as it would be checked when a template
+	// imports it, where a type that it lacks is a bent rule and not an error.
+	AsImport bool
 	// Cache, when set, shares checked imports between calls.
 	Cache *Cache
 }

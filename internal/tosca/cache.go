@@ -3,6 +3,7 @@ package tosca
 import (
 	"hash/maphash"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -29,6 +30,8 @@ type cached struct {
 	// file is good for as long as all that it imports has this fingerprint.
 	file        *File
 	fingerprint uint64
+	// context is set when it also depends on the rest of the template's types.
+	context uint64
 }
 
 // NewCache returns an empty cache.
@@ -74,6 +77,7 @@ func (u *unit) fingerprint() uint64 {
 			return
 		}
 		seen[u] = true
+		maphash.WriteComparable(&h, u.file.Dialect)
 		maphash.WriteComparable(&h, len(u.edges))
 		for _, e := range u.edges {
 			visit(e.to)
@@ -81,4 +85,47 @@ func (u *unit) fingerprint() uint64 {
 	}
 	visit(u)
 	return h.Sum64()
+}
+
+// context covers all the types that a template has, by where they come from.
+func (l *loader) context(entry *unit) uint64 {
+	var h maphash.Hash
+	h.SetSeed(hashSeed)
+	for _, e := range entry.edges {
+		maphash.WriteComparable(&h, e.namespace)
+		maphash.WriteComparable(&h, e.to.fingerprint())
+	}
+	maphash.WriteComparable(&h, entry.file.Dialect)
+	for kind := range kinds {
+		for name := range entries(field(entry.file.Root, kind.String()+"_types")) {
+			maphash.WriteComparable(&h, kind)
+			maphash.WriteComparable(&h, name.Value)
+		}
+	}
+	return h.Sum64()
+}
+
+// reuse puts checked files from the cache in place of those that still fit.
+func (l *loader) reuse(entry *unit) {
+	context := sync.OnceValue(func() uint64 { return l.context(entry) })
+	for _, u := range l.order {
+		if c := u.cached; u != entry && c.file != nil && c.fingerprint == u.fingerprint() && (c.context == 0 || c.context == context()) {
+			u.file = c.file
+		}
+	}
+}
+
+func (l *loader) store(entry *unit, r *run) {
+	if l.Cache == nil || r.borrowed {
+		return
+	}
+	var context uint64
+	if r.contextual || slices.ContainsFunc(l.order, func(u *unit) bool { return u.file == u.cached.file && u.cached.context != 0 }) {
+		context = l.context(entry)
+	}
+	for _, u := range l.order {
+		if u != entry && u.file != u.cached.file {
+			l.Cache.put(u.key, cached{doc: u.doc, file: u.file, fingerprint: u.fingerprint(), context: context})
+		}
+	}
 }

@@ -16,8 +16,8 @@ func functionName(text string) string {
 		return ""
 	}
 	name, _, _ := strings.Cut(text[1:], "$") // a suffix tells repeated keys apart
-	for i, r := range name {
-		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r) && !strings.ContainsRune(":.-", r)) {
+	for i, r := range text[1:] {
+		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r) && !strings.ContainsRune(":.-$", r)) {
 			return ""
 		}
 	}

@@ -3,6 +3,7 @@ package tosca
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 )
@@ -18,7 +19,7 @@ func Check(b Bundle, opts Options) *Template {
 	entry := l.loadEntry(&b)
 	fresh := l.prepare(entry)
 
-	r := &run{}
+	r := &run{entry: entry.file}
 	r.checkFiles(fresh)
 	t := &Template{File: entry.file, Resolved: l.resolved, Missing: l.missing}
 	if c := entry.file.checker; c != nil {
@@ -27,10 +28,11 @@ func Check(b Bundle, opts Options) *Template {
 	r.finish(fresh)
 	t.sortReferences()
 
-	l.store(entry)
+	l.store(entry, r)
+	used := sync.OnceValue(func() usage { return usageOf(t) })
 	for _, u := range l.order {
 		t.Files = append(t.Files, u.file)
-		t.Problems = append(t.Problems, u.report(opts.Strict)...)
+		t.Problems = append(t.Problems, u.report(opts.Strict, used)...)
 	}
 	t.Problems = capProblems(t.Problems)
 	return t
@@ -38,6 +40,11 @@ func Check(b Bundle, opts Options) *Template {
 
 // A run checks a set of files that may import each other.
 type run struct {
+	entry *File
+	// contextual is set once an imported file has looked for a type beyond its
+	// own imports, and borrowed once it has found one in the entry.
+	contextual, borrowed bool
+
 	// Data types may refer to each other in circles, so the values in them are
 	// read once all are defined.
 	deferring        bool
@@ -135,7 +142,7 @@ func (r *run) force(e *Expr) {
 func (c *checker) header() {
 	b := c.body(c.Root, &fileGrammar, "")
 	c.Description, c.Metadata = b.description(), b.metadata()
-	if first := deref(c.Root.Content[0]); first.Value != "tosca_definitions_version" {
+	if b.find("tosca_definitions_version") > 0 {
 		c.bend(CodeVersion, b.key("tosca_definitions_version"), "tosca_definitions_version must be the first key of the file")
 	}
 	c.templateMetadata()
@@ -158,6 +165,9 @@ func (c *checker) header() {
 	}
 	c.defineRepositories(b)
 }
+
+// standsAlone reports whether the file has only definitions, and no topology.
+func (c *checker) standsAlone() bool { return topologyKey(body{pairs: pairs(c.Root)}) == nil }
 
 func topologyKey(b body) *yaml.Node {
 	return cmp.Or(b.key("service_template"), b.key("topology_template"))

@@ -165,7 +165,7 @@ func writtenValue(n *yaml.Node) any {
 	return v
 }
 
-var errComma = errors.New("has a comma; write decimals with a point, as in 1.5, and leave out separators of thousands")
+var errComma = errors.New("must not have a comma: write decimals with a point, as in 1.5, and no separators of thousands")
 
 // convertSimple makes a value of any base but list, map and complex.
 func convertSimple(v any, base Base, units *Units) (any, error) {

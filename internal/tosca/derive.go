@@ -25,6 +25,7 @@ func (c *checker) declareTypes() {
 		section := kind.String() + "_types"
 		c.Defined[kind].reserve(c.File, len(pairs(file.get(section)))/2)
 		for key, value := range c.section(file, section) {
+			kind := c.kindMeant(kind, key, value)
 			t := &Type{Origin: c.origin(key, value), Kind: kind, Name: key.Value, ID: key.Value}
 			if c.identity == builtInIdentity {
 				t.ID = normativeID(c.File, kind, t.Name)
@@ -36,6 +37,22 @@ func (c *checker) declareTypes() {
 			}
 		}
 	}
+}
+
+// kindMeant sees through a type that stands in the wrong section, by the
+// normative type from which it derives.
+func (c *checker) kindMeant(kind Kind, key, value *yaml.Node) Kind {
+	parent := Metadata{field(value, "derived_from")}.Text()
+	if c.simple == nil || !strings.HasPrefix(parent, "tosca.") || c.simple.aliases[kind][parent] != nil {
+		return kind
+	}
+	for other := range kinds {
+		if c.simple.aliases[other][parent] != nil {
+			c.bend(CodeMisplaced, key, "%q derives from %s type, so it belongs in %s_types", key.Value, withArticle(other.String()), other)
+			return other
+		}
+	}
+	return kind
 }
 
 // advance brings t, and its ancestors first, to a stage.
@@ -71,7 +88,7 @@ func (c *checker) deriveType(t *Type) {
 		}
 	}
 	if name != nil {
-		parent := c.findType(t.Kind, name)
+		parent := c.typeOr(t.Kind, name, c.failUnless(c.imported && c.Dialect != V20))
 		if parent == t {
 			parent = cmp.Or(c.hiddenBy(t), t)
 		}
@@ -105,46 +122,70 @@ func (c *checker) hiddenBy(t *Type) *Type {
 }
 
 // findType returns the type that a scalar names, or reports that there is none.
+// An imported file works without it, with that part unchecked.
 func (c *checker) findType(kind Kind, n *yaml.Node) *Type {
+	return c.typeOr(kind, n, c.failUnless(c.imported))
+}
+
+// failUnless reports an error or, where the meaning is clear, a bent rule.
+func (c *checker) failUnless(clear bool) reporter {
+	if clear {
+		return c.bend
+	}
+	return c.fail
+}
+
+func (c *checker) typeOr(kind Kind, n *yaml.Node, report reporter) *Type {
 	if n = deref(n); isNull(n) || isScalar(n) && n.Value == "" {
-		c.fail(CodeMissingKey, n, "the name of a %s type is missing here", kind)
+		c.fail(CodeMissingKey, n, "the name of %s type is missing here", withArticle(kind.String()))
 		return nil
 	}
 	if !isScalar(n) {
-		c.fail(CodeShape, n, "the name of a %s type must be text, not %s", kind, shapeOf(n))
+		c.fail(CodeShape, n, "the name of %s type must be text, not %s", withArticle(kind.String()), shapeOf(n))
 		return nil
 	}
 	t := c.Lookup(kind, n.Value)
 	switch {
 	case t == nil:
-		return c.unknownType(kind, n)
+		return c.unknownType(kind, n, report)
 	case c.Dialect == V20 && !c.mayUse(t) && t.Name != "scalar":
 		c.warn(CodeUnknownType, n, "TOSCA 2.0 has no type %q of its own, so that of 1.3 is used", t.Name)
 	}
 	return t
 }
 
-func (c *checker) unknownType(kind Kind, n *yaml.Node) *Type {
-	if c.simple != nil {
-		if later := simpleProfile(V13).aliases[kind][n.Value]; later != nil {
-			c.bend(CodeUnknownType, n, "%s type %q is not in %s, so that of 1.3 is used", kind, n.Value, c.Dialect)
-			return later
+func (c *checker) unknownType(kind Kind, n *yaml.Node, report reporter) *Type {
+	if c.imported {
+		// Older tools put all of a template's imports into one namespace.
+		c.contextual = true
+		if t := c.entry.Lookup(kind, n.Value); t != nil && !t.BuiltIn() {
+			c.borrowed = c.borrowed || t.File == c.entry
+			c.bend(CodeUnknownType, n, "%s type %q is from a file that this one does not import", kind, n.Value)
+			return t
 		}
 	}
-	if c.incomplete {
+	if c.simple != nil || strings.HasPrefix(n.Value, "tosca.") && c.identity != builtInIdentity {
+		if t := simpleProfile(V13).aliases[kind][n.Value]; t != nil {
+			c.bend(CodeUnknownType, n, "%s type %q is not in %s, so that of 1.3 is used", kind, n.Value, c.Dialect)
+			return t
+		}
+	}
+	if c.incomplete || c.imported && c.entry.incomplete && c.Dialect != V20 {
 		return nil
 	}
-	p := c.fail(CodeUnknownType, n, "there is no %s type %q", kind, n.Value)
-	if c.suggestions > maxSuggestions {
-		return nil
+	near := c.nearestType(kind, n.Value)
+	if strings.EqualFold(near, n.Value) {
+		c.bend(CodeUnknownType, n, "%s type %q is written %q", kind, n.Value, near).Suggestion = near
+		return c.Lookup(kind, near)
 	}
+	p := report(CodeUnknownType, n, "there is no %s type %q", kind, n.Value)
 	for other := range kinds {
 		if c.Lookup(other, n.Value) != nil {
 			p.Message += "; that is the name of " + withArticle(other.String()) + " type"
 			return nil
 		}
 	}
-	p.suggest(c.nearestType(kind, n.Value))
+	p.suggest(near)
 	if p.Suggestion == "" && c.Dialect == V20 && builtIn(SimpleProfile).Lookup(kind, strings.TrimPrefix(n.Value, normativePrefix(kind))) != nil {
 		p.Message += "; for the Simple Profile's types, import the profile " + SimpleProfile
 	}
@@ -160,6 +201,9 @@ func withArticle(noun string) string {
 
 // nearestType also finds a type whose name lacks, or has the wrong, prefix.
 func (c *checker) nearestType(kind Kind, name string) string {
+	if c.suggestions > maxSuggestions {
+		return ""
+	}
 	last := func(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
 	var full, short []string
 	for _, named := range c.Types(kind) {
@@ -183,9 +227,12 @@ func (c *checker) refinedType(kind Kind, n *yaml.Node, inherited *Type, what lab
 	if n == nil {
 		return inherited
 	}
-	t := c.findType(kind, n)
+	return c.narrowed(c.findType(kind, n), n, inherited, what)
+}
+
+func (c *checker) narrowed(t *Type, n *yaml.Node, inherited *Type, what label) *Type {
 	if t != nil && inherited != nil && !t.partial && !t.DerivesFrom(inherited) {
-		c.bend(CodeRefinement, n, "%s inherits the %s type %q, from which %q does not derive", what, kind, inherited.Name, t.Name)
+		c.bend(CodeRefinement, n, "%s inherits the %s type %q, from which %q does not derive", what, t.Kind, inherited.Name, t.Name)
 	}
 	return t
 }
@@ -203,7 +250,7 @@ func (c *checker) restriction(b body, inherited []*Type, keys []string, kinds ..
 		if len(kinds) > 1 && c.Lookup(kind, n.Value) == nil && c.Lookup(kinds[1], n.Value) != nil {
 			kind = kinds[1]
 		}
-		t := c.findType(kind, n)
+		t := c.typeOr(kind, n, c.failUnless(c.Dialect != V20))
 		if t == nil {
 			unknown = true
 			continue

@@ -24,6 +24,7 @@ type File struct {
 	Defined [kinds]Table[*Type]
 
 	identity     uint64 // of its content
+	imported     bool   // it is not the entry
 	problems     []Problem
 	repositories Table[string]
 	functions    Table[*customFunction]

@@ -17,6 +17,12 @@ func (g *grammar) all() []string {
 	return slices.Concat(g.both, g.v1, g.v2, []string{"description", "metadata"})
 }
 
+func (g *grammar) named(noun string) *grammar {
+	named := *g
+	named.noun = noun
+	return &named
+}
+
 func (g *grammar) has(key string) bool {
 	return slices.Contains(g.both, key) || slices.Contains(g.v1, key) || slices.Contains(g.v2, key) || key == "description" || key == "metadata"
 }
@@ -47,7 +53,7 @@ var (
 		PolicyType: {noun: "policy type", both: []string{"derived_from", "version", "properties", "targets", "triggers"}, extensible: true},
 	}
 
-	propertyGrammar = grammar{noun: "property", both: []string{"type", "required", "default", "value", "status", "key_schema", "entry_schema"},
+	propertyGrammar = grammar{noun: "property", both: []string{"type", "required", "default", "value", "status", "key_schema", "entry_schema", "properties"},
 		v1: []string{"constraints", "external-schema"}, v2: []string{"validation"}, extensible: true}
 	attributeGrammar = grammar{noun: "attribute", both: []string{"type", "default", "status", "key_schema", "entry_schema"},
 		v2: []string{"validation"}, extensible: true}

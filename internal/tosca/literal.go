@@ -27,6 +27,10 @@ type scope struct {
 	holder  *Assignment // the property whose value this is
 }
 
+func (sc *scope) inType() bool {
+	return sc.entity == nil && sc.node == nil && sc.inputs == nil && (sc.self != nil || sc.source != nil)
+}
+
 // broken stands in for a value that could not be read. Being pending, it
 // causes no further problems.
 func broken(at *yaml.Node) *Expr { return &Expr{Value: Pending{"it has an error"}, YAML: at} }
@@ -59,7 +63,7 @@ func (c *checker) value(n *yaml.Node, want *Schema, what label, sc *scope) *Expr
 func (c *checker) validate(v any, s *Schema, at *yaml.Node, what label, env Env) {
 	for _, violation := range s.validate(v, env) {
 		if isScalar(at) {
-			c.fail(CodeConstraint, at, "%s %s, but is %s", what, violation.Message, shown(at))
+			c.fail(CodeConstraint, at, "%s is %s, but %s", what, shown(at), violation.Message)
 		} else {
 			c.fail(CodeConstraint, at, "%s %s", what, violation.Message)
 		}
@@ -110,7 +114,7 @@ func (c *checker) literal(n *yaml.Node, want *Schema, what label) any {
 		c.checkNotation(n, raw, v, what)
 		return v
 	case n.Kind == yaml.ScalarNode && raw != nil:
-		c.fail(CodeValue, n, "%s %v, but is %s", what, err, shown(n))
+		c.fail(CodeValue, n, "%s is %s, but %v", what, shown(n), err)
 	case len(pairs(n)) == 2 && base < ListBase:
 		key := n.Content[0].Value
 		c.fail(CodeValue, n, "%s %v", what, err).suggest(c.nearestFunction(key))

@@ -116,9 +116,9 @@ func (l *loader) load(at place, depth int) (*unit, error) {
 	if u.doc = u.cached.doc; u.doc == nil {
 		u.doc = parse(source)
 	}
-	u.file = &File{Name: name, Path: at.path, Source: source, identity: u.key.identity}
+	u.file = &File{Name: name, Path: at.path, Source: source, identity: u.key.identity, imported: depth > 0 || l.AsImport}
 	l.units[name], l.order = u, append(l.order, u)
-	if u.readVersion() {
+	if u.readVersion(l.order[0].file) {
 		if key := topologyKey(body{pairs: pairs(u.doc.root)}); key != nil && depth > 0 {
 			u.note(bent, CodeMisplaced, key, "the %s of an imported file is ignored", key.Value)
 		}
@@ -146,7 +146,7 @@ func dialectOf(version string) Dialect {
 }
 
 // readVersion reports whether the file is TOSCA that can be read on.
-func (u *unit) readVersion() bool {
+func (u *unit) readVersion(entry *File) bool {
 	root, f := u.doc.root, u.file
 	if root == nil {
 		return false
@@ -157,6 +157,11 @@ func (u *unit) readVersion() bool {
 	}
 	f.Root = root
 	version := field(root, "tosca_definitions_version")
+	if version == nil && f != entry && entry.Dialect != V20 && isDefinition(root, &fileGrammar) {
+		u.note(bent, CodeVersion, root, "tosca_definitions_version is missing, so that of the template is used")
+		f.Dialect, f.simple = entry.Dialect, entry.simple
+		return true
+	}
 	if version == nil {
 		u.note(Error, CodeVersion, root, "tosca_definitions_version is missing; start the file with \"tosca_definitions_version: %s\" or %q", V20, V13)
 		return false
@@ -203,6 +208,8 @@ func (l *loader) find(from *unit, spec importSpec, depth int) (*unit, Ref, error
 		return l.resolve(Ref{Profile: location}, depth)
 	case at.url != "":
 		return l.resolve(Ref{URL: at.url}, depth)
+	case at.bundle.Read != nil:
+		return l.resolve(Ref{Path: location}, depth)
 	}
 	return l.resolve(Ref{Path: paths[0]}, depth)
 }
@@ -262,11 +269,10 @@ func (l *loader) resolve(ref Ref, depth int) (*unit, Ref, error) {
 // prepare takes from the cache what is checked already, joins the files up,
 // and returns those that still need checking.
 func (l *loader) prepare(entry *unit) (fresh []*File) {
+	l.reuse(entry)
 	var units []*unit
 	for _, u := range l.order {
-		if u != entry && u.cached.file != nil && u.cached.fingerprint == u.fingerprint() {
-			u.file = u.cached.file
-		} else {
+		if u.file != u.cached.file {
 			units, fresh = append(units, u), append(fresh, u.file)
 		}
 	}
@@ -286,12 +292,4 @@ func (u *unit) reachesFailure(seen map[*unit]bool) bool {
 	}
 	seen[u] = true
 	return u.failed || slices.ContainsFunc(u.edges, func(e edge) bool { return e.to.reachesFailure(seen) })
-}
-
-func (l *loader) store(entry *unit) {
-	for _, u := range l.order {
-		if l.Cache != nil && u != entry && u.file != u.cached.file {
-			l.Cache.put(u.key, cached{doc: u.doc, file: u.file, fingerprint: u.fingerprint()})
-		}
-	}
 }

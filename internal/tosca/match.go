@@ -2,6 +2,7 @@ package tosca
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -11,7 +12,7 @@ import (
 func Match(source *Type, def *RequirementDef, target *Type) (*CapabilityDef, error) {
 	result := matchKey{source, target, def.Node, def.Capability, def.Relationship, def.CapabilityName}.match()
 	if result.reason != "" {
-		return nil, fmt.Errorf("%s", result.reason)
+		return nil, errors.New(result.reason)
 	}
 	return result.capability, nil
 }
@@ -41,11 +42,7 @@ func (c *topologyChecker) matchTarget(n *Node, r *Requirement) {
 	if r.Capability = result.capability; result.reason == "" {
 		return
 	}
-	report := c.fail
-	if result.clear {
-		report = c.bend
-	}
-	report(CodeTarget, cmp.Or(field(r.YAML, "node"), r.YAML), "node %q cannot fulfil requirement %q of node %q: %s", r.Target.Name, r.Name, n.Name, result.reason)
+	c.failUnless(result.clear)(CodeTarget, cmp.Or(field(r.YAML, "node"), r.YAML), "node %q cannot fulfil requirement %q of node %q: %s", r.Target.Name, r.Name, n.Name, result.reason)
 }
 
 func (k matchKey) match() matchResult {

@@ -1,10 +1,8 @@
 package tosca
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
 	"gopkg.in/yaml.v3"
 )
@@ -33,7 +31,7 @@ func parse(source []byte) *document {
 		doc.fail(CodeLimit, &yaml.Node{}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
 		return doc
 	}
-	roots, err := decodeAll(bytes.NewReader(source))
+	roots, err := DecodeYAML(source)
 	switch {
 	case err != nil:
 		doc.problems = append(doc.problems, syntaxProblem(source, err))
@@ -48,23 +46,6 @@ func parse(source []byte) *document {
 		doc.root = roots[0]
 	}
 	return doc
-}
-
-// decodeAll returns the first two documents that are not empty.
-func decodeAll(r io.Reader) (roots []*yaml.Node, err error) {
-	decoder := yaml.NewDecoder(r)
-	for len(roots) < 2 {
-		var n yaml.Node
-		if err := decoder.Decode(&n); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if len(n.Content) == 1 && n.Content[0].Tag != "!!null" {
-			roots = append(roots, n.Content[0])
-		}
-	}
-	return roots, nil
 }
 
 func (d *document) fail(code Code, at *yaml.Node, format string, args ...any) {

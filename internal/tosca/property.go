@@ -63,7 +63,7 @@ func isValue(n *yaml.Node, inherited *Property, g *grammar) bool {
 		return !isNull(n)
 	case isFunction(n):
 		return true
-	case isDefinition(n, g) || g != &parameterGrammar && inherited == nil:
+	case isDefinition(n, g) || !g.has("mapping") && inherited == nil:
 		return false
 	case inherited == nil || inherited.Type == nil:
 		return field(n, "type") == nil && field(n, "value") == nil && field(n, "default") == nil
@@ -79,7 +79,7 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 	}
 	what := label{g.noun, p.Name}
 	if isValue(value, inherited, g) {
-		if c.Dialect == V20 && g != &attributeGrammar || g == &parameterGrammar && inherited == nil {
+		if c.Dialect == V20 && g != &attributeGrammar || g.has("mapping") && inherited == nil {
 			c.fix(p, value, what, sc)
 		} else { // 1.x has no fixed properties; such a value is a new default
 			p.Default = c.preset(value, p, what, sc)
@@ -93,6 +93,9 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 		p.Metadata = b.metadata()
 	}
 	c.readSchema(&p.Schema, b, what, sc)
+	if b.get("properties") != nil && g == &propertyGrammar {
+		c.refineInside(p, b, sc)
+	}
 	if g != &attributeGrammar {
 		p.Required = c.flag(b, "required", p.Required)
 	}
@@ -106,7 +109,10 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 			p.Default = c.preset(n, p, label{"the default of " + g.noun, p.Name}, sc)
 		}
 	}
-	if n := b.get("value"); n != nil && g != &attributeGrammar {
+	if n := b.get("value"); n != nil && g == &propertyGrammar && c.Dialect != V20 && (inherited == nil || c.Dialect < V13) {
+		c.bend(CodeUnknownKey, b.key("value"), "in %s, %s cannot have a fixed value, so this is its default", c.Dialect, what)
+		p.Default = c.preset(n, p, what, sc)
+	} else if n != nil && g != &attributeGrammar {
 		c.fix(p, n, what, sc)
 	} else if inherited != nil && inherited.Value != nil && b.get("default") != nil {
 		c.bendIn2(CodeRefinement, b.key("default"), "%s has a fixed value, so it cannot get a default", what)
@@ -114,13 +120,26 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 			p.Value = nil
 		}
 	}
-	if n := b.get("mapping"); n != nil && g == &parameterGrammar {
+	if n := b.get("mapping"); n != nil && g.has("mapping") {
 		if b.get("value") != nil {
 			c.fail(CodeMisplaced, b.key("mapping"), "%s has a value or a mapping, not both", what)
 		}
 		c.mapOutput(p, n, sc)
 	}
 	return p
+}
+
+// refineInside reads refinements of the properties of a property's data type,
+// which the community's Kubernetes profiles make.
+func (c *checker) refineInside(p *Property, b body, sc *scope) {
+	if p.Base() != ComplexBase || c.deferring {
+		c.bend(CodeUnknownKey, b.key("properties"), "%s has no key \"properties\", so it is ignored", b.what())
+		return
+	}
+	c.bend(CodeUnknownKey, b.key("properties"), "TOSCA refines the inside of %s only through a derived data type", b.what())
+	refined := p.Type.refinement()
+	c.refineProperties(b, "properties", &refined.Properties, p.Type, sc)
+	p.Type = &refined
 }
 
 // refining returns a new definition that starts as the inherited one, if any.

@@ -139,6 +139,10 @@ func (q *query) start() spot {
 		q.refer(ToGroup, q.nodes[0])
 		return spot{typ: g.Type, entity: &g.Entity, exact: true}
 	}
+	if sc.inType() {
+		q.bend(CodeUnknownName, q.nodes[0], "this type needs a node %q in each template that uses it", name)
+		return spot{}
+	}
 	q.unknownNode(q.nodes[0], t.Relationships.Names())
 	return spot{}
 }

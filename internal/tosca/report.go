@@ -99,9 +99,13 @@ func swapped(a, b string) bool {
 
 // report returns the unit's problems in order. Warnings about a file from
 // elsewhere are left out, as the template's author cannot act on them.
-func (u *unit) report(strict bool) []Problem {
+func (u *unit) report(strict bool, used func() usage) []Problem {
 	var all []Problem
-	for _, p := range slices.Concat(u.doc.problems, u.problems, u.file.problems) {
+	found := slices.Concat(u.doc.problems, u.problems, u.file.problems)
+	if u.file.imported {
+		excuseUnused(found, u.file, used)
+	}
+	for _, p := range found {
 		if p.Severity == bent {
 			if p.Severity = Warning; strict {
 				p.Severity = Error

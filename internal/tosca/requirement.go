@@ -29,7 +29,7 @@ func (r *Requirement) undefined() bool { return r.Def.Key == nil }
 
 func (c *topologyChecker) requirement(n *Node, key, value *yaml.Node) *Requirement {
 	before := c.errors
-	def := c.findRequirement(n, key)
+	def := c.findRequirement(n, key, value)
 	if c.plain[def] == nil {
 		c.plain[def] = def.relationship()
 	}
@@ -54,13 +54,14 @@ func (c *topologyChecker) requirement(n *Node, key, value *yaml.Node) *Requireme
 	return r
 }
 
-func (c *checker) findRequirement(n *Node, key *yaml.Node) *RequirementDef {
+func (c *checker) findRequirement(n *Node, key, value *yaml.Node) *RequirementDef {
 	if n.Type != nil {
 		if def := n.Type.Requirements.Get(key.Value); def != nil {
 			return def
 		}
 		if !n.Type.partial {
-			c.fail(CodeUnknownName, key, "node %q has no requirement %q", n.Name, key.Value).
+			spelledOut := c.Dialect != V20 && field(value, "node") != nil && field(value, "relationship") != nil
+			c.failUnless(spelledOut)(CodeUnknownName, key, "node %q has no requirement %q", n.Name, key.Value).
 				suggest(c.nearest(key.Value, n.Type.Requirements.Names()))
 		}
 	}
@@ -213,7 +214,7 @@ func (c *checker) readRelationship(r *Requirement, n *yaml.Node, sc *scope) {
 		}
 	}
 	if r.Relationship = e; e.Name == "" {
-		b.grammar, b.name = &grammar{noun: "the relationship of requirement"}, r.Name
+		b.grammar, b.name = relationshipGrammar.named("the relationship of requirement"), r.Name
 		c.entity(e, b, sc)
 	}
 }
@@ -248,10 +249,8 @@ func (c *checker) checkCounts(n *Node) {
 			}
 		}
 		switch {
-		case all > def.Count.Max && (c.Dialect == V20 || def.IsHosting() && def.File.identity == builtInIdentity):
-			c.fail(CodeCount, last.Key, "node %q has requirement %q %d times, but at most %d can be", n.Name, def.Name, all, def.Count.Max)
 		case all > def.Count.Max: // 1.x types often leave out their occurrences, which then are one
-			c.bend(CodeCount, last.Key, "node %q has requirement %q %d times, but its type allows at most %d", n.Name, def.Name, all, def.Count.Max)
+			c.failUnless(c.Dialect != V20)(CodeCount, last.Key, "node %q has requirement %q %d times, but its type allows at most %d", n.Name, def.Name, all, def.Count.Max)
 		case last != nil && exact && mandatory < def.Count.Min:
 			c.bend(CodeCount, last.Key, "node %q must have requirement %q at least %d times, and has it %d", n.Name, def.Name, def.Count.Min, mandatory)
 		}

@@ -13,6 +13,7 @@ import (
 // The parser gives no column, and often the line on which the enclosing map
 // began, or none.
 func syntaxProblem(source []byte, err error) Problem {
+	source, _ = forParser(source)
 	lines := bytes.SplitAfter(bytes.TrimPrefix(source, []byte("\uFEFF")), []byte("\n"))
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
 	if rest, ok := strings.CutPrefix(message, "line "); ok {
@@ -40,6 +41,8 @@ func syntaxProblem(source []byte, err error) Problem {
 		line, message = failingLine(lines, err), "this line does not fit the lines above it; check its indentation and quotes"
 	case has("mapping values are not allowed"):
 		line, message = failingLine(lines, err), `a key cannot start here; check the indentation, and quote text that has ": " in it`
+	case has("unknown escape"):
+		line, message = failingLine(lines, err), `in double quotes, a backslash starts an escape; write "\\" for one, or use single quotes`
 	case has("expected ':'"):
 		message = `a key needs ": " after it`
 	case has("tab character") || has("cannot start any token"):

@@ -44,7 +44,7 @@ func (c *checker) topology(t *Template) {
 	tc.readGroups()
 	tc.readWorkflows()
 	for key, value := range c.section(b, "outputs") {
-		p := c.property(key, value, nil, &parameterGrammar, top)
+		p := c.property(key, value, nil, parameterGrammar.named("output"), top)
 		if p.Value = p.Preset(); p.Value == nil {
 			c.bend(CodeMissingKey, key, "output %q needs a value", key.Value)
 			p.Value = Const(nil)
@@ -104,7 +104,10 @@ func (c *checker) setType(e *Entity, kind Kind, siblings *yaml.Node) {
 	name := field(e.YAML, "type")
 	switch original := field(e.YAML, "copy"); {
 	case name != nil:
-		e.Type = c.findType(kind, name)
+		e.Type = c.typeOr(kind, name, c.fail)
+		if kind == NodeType && e.Type != nil && e.Type.partial {
+			c.checkAncestry(e.Type, name)
+		}
 	case original != nil:
 		if n := c.template.Nodes.Get(original.Value); kind == NodeType && n != nil {
 			name = field(n.YAML, "type")
@@ -114,6 +117,17 @@ func (c *checker) setType(e *Entity, kind Kind, siblings *yaml.Node) {
 		e.Type = c.Lookup(kind, Metadata{name}.Text())
 	case isMap(e.YAML) && !c.misspelt(e.YAML, "type") || isNull(e.YAML):
 		c.fail(CodeMissingKey, e.Key, "%s %q needs a value for \"type\"", kind, e.Name)
+	}
+}
+
+// checkAncestry refuses a type whose parent is unknown, if its own file has let that pass.
+func (c *checker) checkAncestry(t *Type, at *yaml.Node) {
+	first := t
+	for first.Parent != nil {
+		first = first.Parent
+	}
+	if parent := field(first.YAML, "derived_from"); isText(parent) && first.File.imported && first.File.Dialect != V20 && !c.incomplete {
+		c.fail(CodeUnknownType, at, "node type %q cannot be used: it descends from %q, which %s does not have", t.Name, parent.Value, first.File.Name)
 	}
 }
 
@@ -178,7 +192,7 @@ func (c *topologyChecker) input(key, value *yaml.Node, sc *scope) *Property {
 	if isValue(value, nil, &parameterGrammar) && !isMap(value) {
 		c.bend(CodeShape, value, "input %q needs a definition; this is taken as its default", key.Value)
 	}
-	p := c.property(key, value, nil, &parameterGrammar, sc)
+	p := c.property(key, value, nil, parameterGrammar.named("input"), sc)
 	// An input's value comes from outside, so one that is given here is a default.
 	p.Default, p.Value = cmp.Or(p.Default, p.Value), nil
 	return p

@@ -200,7 +200,10 @@ func (c *checker) requirementDef(t *Type, key, value *yaml.Node, inherited *Requ
 		capability = b.get("capability")
 	}
 	def.Description = cmp.Or(b.description(), def.Description)
-	def.Node = c.refinedType(NodeType, b.get("node"), def.Node, what)
+	if n := b.get("node"); n != nil {
+		// Profiles name node types that only the templates using them have.
+		def.Node = c.narrowed(c.typeOr(NodeType, n, c.failUnless(c.imported || capability != nil && c.standsAlone())), n, def.Node, what)
+	}
 	switch {
 	case capability != nil:
 		c.requiredCapability(def, deref(capability), b.get("node") != nil && def.Node == nil)
@@ -241,6 +244,10 @@ func (c *checker) requiredCapability(def *RequirementDef, n *yaml.Node, nodeUnkn
 		if node := c.Lookup(NodeType, n.Value); node != nil {
 			c.bend(CodeUnknownType, n, "%s needs a capability type here, and %q is a node type; give it as \"node\"", what, n.Value)
 			def.Node = node
+			return
+		}
+		if def.Node != nil { // which says enough
+			def.Capability = c.typeOr(CapabilityType, n, c.failUnless(c.Dialect != V20))
 			return
 		}
 	}
