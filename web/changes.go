@@ -110,7 +110,7 @@ func (s *Server) askForInputs(c echo.Context, w *wizard, found *service.Detail, 
 		}
 	}
 	if change.Revision != found.Revision {
-		w.overtaken = func(typed map[string]any) error { return s.rebase(c, w, found, change.Revision, start, typed) }
+		w.overtaken = func(typed map[string]any) error { return s.rebase(c, w, found, change.Revision, typed) }
 	}
 	return w.serve(c)
 }
@@ -130,20 +130,20 @@ func newOrFaulty(old *form.Form, state *form.State) []string {
 
 // rebase shows the form again after someone else has changed the service: with
 // their values, and over them what this person had changed.
-func (s *Server) rebase(c echo.Context, w *wizard, found *service.Detail, seen int64, start form.Options, typed map[string]any) error {
+func (s *Server) rebase(c echo.Context, w *wizard, found *service.Detail, seen int64, typed map[string]any) error {
 	ctx, actor := caller(c)
 	base, _, err := s.services.Revision(ctx, actor, found.ID, seen)
 	if err != nil {
 		return err
 	}
 	f := w.Source.Form
-	start.Values, start.Keeper, start.Owner = map[string]any{}, s.keeper, actor.ID
+	edited := map[string]any{}
 	for name, shown := range f.Masked(typed) {
 		if f.Field(name).Secret || tosca.Format(shown) != tosca.Format(base.Inputs[name]) {
-			start.Values[name] = typed[name]
+			edited[name] = typed[name]
 		}
 	}
-	w.State, w.Only = f.Fill(start), nil
+	w.State, w.Only = w.State.Refill(edited), nil
 	w.basedOn(found.Revision)
 	return w.refuse(c, fault.New(fault.Conflict,
 		"%s has changed this service in the meantime. The form now has their changes as well as yours. Look it over, and review it again.", found.Current.Actor))

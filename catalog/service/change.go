@@ -111,7 +111,8 @@ func (s *Services) propose(ctx context.Context, of *Detail, c Change, source *So
 		return nil, err
 	}
 	// Selections always stay where they fit. Building blocks stay only for some kinds of change.
-	how.keep, how.choices = &plan.Plan{Selections: before.plan.Selections}, c.Choices
+	how.keep = &plan.Plan{Selections: before.plan.Selections, Relationships: before.plan.Relationships}
+	how.choices = c.Choices
 	switch c.Kind {
 	case KindInputs:
 		p.note, how.keep = "Changed the settings", before.plan
