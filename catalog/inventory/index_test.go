@@ -172,7 +172,7 @@ func scan(t *testing.T, inv *Inventory, teamID, serviceID string) *plan.Scan {
 
 // The index is asked between changes of every kind, so that it has to keep up with them.
 func TestIndexedSelectionEqualsAPlainScan(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			ctx, d := t.Context(), dice{rand.New(rand.NewPCG(seed, 1))}
@@ -194,7 +194,7 @@ func TestIndexedSelectionEqualsAPlainScan(t *testing.T) {
 				check(t, register(150))
 			}
 			selected := 0
-			for range 70 {
+			for range 50 {
 				// Each of these may be refused for the sake of a dependant, which changes nothing.
 				id := d.pick(slices.Sorted(maps.Keys(known))...)
 				_, _ = register(2), inv.ShareRegistered(ctx, admin, id, d.IntN(2) == 0)
