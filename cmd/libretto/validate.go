@@ -16,7 +16,7 @@ import (
 func init() { register("validate", "Check templates or CSARs.", &validateCmd{}) }
 
 type validateCmd struct {
-	Files  []string `arg:"" name:"file" help:"A template or a CSAR." env:"-"`
+	Files  []string `arg:"" name:"file" help:"A template or a CSAR."`
 	Strict bool     `help:"Reject all that the specification rejects, even where the meaning is clear."`
 	Format string   `help:"How to print problems: text or json." enum:"text,json" default:"text"`
 	sourceFlags

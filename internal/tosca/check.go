@@ -166,9 +166,6 @@ func (c *checker) header() {
 	c.defineRepositories(b)
 }
 
-// standsAlone reports whether the file has only definitions, and no topology.
-func (c *checker) standsAlone() bool { return topologyKey(body{pairs: pairs(c.Root)}) == nil }
-
 func topologyKey(b body) *yaml.Node {
 	return cmp.Or(b.key("service_template"), b.key("topology_template"))
 }

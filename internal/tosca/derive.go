@@ -227,10 +227,7 @@ func (c *checker) refinedType(kind Kind, n *yaml.Node, inherited *Type, what lab
 	if n == nil {
 		return inherited
 	}
-	return c.narrowed(c.findType(kind, n), n, inherited, what)
-}
-
-func (c *checker) narrowed(t *Type, n *yaml.Node, inherited *Type, what label) *Type {
+	t := c.findType(kind, n)
 	if t != nil && inherited != nil && !t.partial && !t.DerivesFrom(inherited) {
 		c.bend(CodeRefinement, n, "%s inherits the %s type %q, from which %q does not derive", what, t.Kind, inherited.Name, t.Name)
 	}

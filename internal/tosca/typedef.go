@@ -200,10 +200,7 @@ func (c *checker) requirementDef(t *Type, key, value *yaml.Node, inherited *Requ
 		capability = b.get("capability")
 	}
 	def.Description = cmp.Or(b.description(), def.Description)
-	if n := b.get("node"); n != nil {
-		// Profiles name node types that only the templates using them have.
-		def.Node = c.narrowed(c.typeOr(NodeType, n, c.failUnless(c.imported || capability != nil && c.standsAlone())), n, def.Node, what)
-	}
+	def.Node = c.refinedType(NodeType, b.get("node"), def.Node, what)
 	switch {
 	case capability != nil:
 		c.requiredCapability(def, deref(capability), b.get("node") != nil && def.Node == nil)
