@@ -29,7 +29,7 @@ type planCmd struct {
 
 // planFlags say what to plan.
 type planFlags struct {
-	File        string   `arg:"" help:"A template or a CSAR." env:"-"`
+	File        string   `arg:"" help:"A template or a CSAR."`
 	Inputs      string   `help:"A YAML or JSON file with the values of the inputs." placeholder:"FILE"`
 	Inventory   string   `help:"A template whose nodes count as existing." placeholder:"FILE"`
 	Substitutes []string `help:"A folder in which substituting templates are looked up, at any depth." placeholder:"DIR" sep:"none"`

@@ -78,6 +78,8 @@ func (k cellKey) String() string {
 type cell struct {
 	progress progress
 	value    value
+	// checking is set once the value is known. Its own validation may then read it.
+	checking bool
 }
 
 // compute returns the value of an expression, held to its definition. Either may be nil.
@@ -85,7 +87,7 @@ func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (valu
 	if e == nil {
 		return value{}, nil
 	}
-	if e.Kind == tosca.Constant {
+	if e.Kind == tosca.Constant && (def == nil || !p.looksAround(&def.Schema)) {
 		return value{v: e.Value}, nil
 	}
 	c := p.cells[key]
@@ -97,7 +99,7 @@ func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (valu
 		return p.report(blameInput(key.scope, e, problemAt(key.origin(def), key.at.owner(), "%s %s", key, complaint)))
 	}
 	err := c.progress.once(func() error {
-		f := &frame{planner: p, scope: key.scope, node: key.at.owner(), self: key.at}
+		f := &frame{planner: p, scope: key.scope, node: key.at.owner(), self: key.at, cell: c}
 		if key.at.node != nil {
 			f.self = place{node: key.at.node} // also in a capability, SELF is the node
 		}
@@ -109,7 +111,12 @@ func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (valu
 			p.warn(problemAt(key.origin(def), key.at.owner(), "%s is required, and is computed from something that has no value", key))
 		}
 		return err
-	}, func() error { return complain("depends on itself") })
+	}, func() error {
+		if c.checking {
+			return nil
+		}
+		return complain("depends on itself")
+	})
 	return c.value, err
 }
 
@@ -287,7 +294,11 @@ func either[T any](kind valueKind, properties, attributes T) T {
 func (p *planner) properties(s *scope, at place) Values {
 	var values Values
 	add := func(name string, e *tosca.Expr, def *tosca.Property) {
-		if v, _ := p.compute(cellKey{s, at, propertyKind, name}, e, def); v.v != nil {
+		v, err := p.compute(cellKey{s, at, propertyKind, name}, e, def)
+		if _, constant := e.Constant(); constant && err == nil {
+			err = p.charge(v.v) // each instance repeats it
+		}
+		if err == nil && v.v != nil {
 			values = values.with(name, v.shown())
 		}
 	}
@@ -306,6 +317,36 @@ func (p *planner) properties(s *scope, at place) Values {
 		}
 	}
 	return values
+}
+
+// charge counts a value against MaxValueBytes. Values share their parts, so a
+// small template can describe more than any machine could write out.
+func (p *planner) charge(v any) error {
+	const overhead = 16
+	p.valueBytes += overhead
+	switch v := v.(type) {
+	case string:
+		p.valueBytes += len(v)
+	case []byte:
+		p.valueBytes += len(v)
+	case []any:
+		for _, entry := range v {
+			if err := p.charge(entry); err != nil {
+				return err
+			}
+		}
+	case map[string]any:
+		for key, entry := range v {
+			p.valueBytes += len(key)
+			if err := p.charge(entry); err != nil {
+				return err
+			}
+		}
+	}
+	if p.valueBytes > MaxValueBytes {
+		return p.refuse(Problem{Message: fmt.Sprintf("the plan's values would be larger than the limit of %d MiB", MaxValueBytes>>20)})
+	}
+	return nil
 }
 
 // with sets a value, and makes the map if there is none.

@@ -63,6 +63,9 @@ func (p *planner) emitNode(n *Node, inst *instance) {
 	}
 	n.Properties = p.properties(inst.scope, at)
 	for _, def := range t.Type.Capabilities.Values() {
+		if len(mappedFrom(inst, def.Name)) > 0 {
+			n.mapped = append(n.mapped, def.Name)
+		}
 		if values := p.capabilityValues(inst, def); len(values) > 0 {
 			if n.Capabilities == nil {
 				n.Capabilities = map[string]Values{}

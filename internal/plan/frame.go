@@ -16,6 +16,7 @@ type frame struct {
 	self  place
 
 	expr    *tosca.Expr // what is being evaluated, if it is known
+	cell    *cell       // where the result goes, if it is kept
 	tainted bool        // a secret has been read
 }
 
@@ -33,8 +34,14 @@ func (f *frame) eval(e *tosca.Expr) (value, error) {
 // nil. An error other than errReported continues a sentence about the value.
 func (f *frame) typed(e *tosca.Expr, def *tosca.Property) (value, error) {
 	v, err := f.eval(e)
-	if err != nil || def == nil || v.v == nil || e.Kind == tosca.Constant {
+	if err == nil {
+		err = f.charge(v.v)
+	}
+	if err != nil || def == nil || v.v == nil || e.Kind == tosca.Constant && !f.looksAround(&def.Schema) {
 		return v, err
+	}
+	if f.cell != nil {
+		f.cell.value, f.cell.checking = v, true
 	}
 	known := len(f.problems)
 	typed, violations := tosca.Convert(v.v, &def.Schema, f)
@@ -45,6 +52,30 @@ func (f *frame) typed(e *tosca.Expr, def *tosca.Property) (value, error) {
 		return value{}, errReported
 	}
 	return value{}, errors.New(wording(violations[0]))
+}
+
+// looksAround reports whether a schema has clauses that read other values, and
+// that the checker therefore could not apply.
+func (p *planner) looksAround(s *tosca.Schema) bool {
+	if s == nil {
+		return false
+	}
+	looks, known := p.contextual[s]
+	if known {
+		return looks
+	}
+	p.contextual[s] = false // a data type may hold itself
+	for _, clause := range s.Clauses() {
+		for call := range clause.Calls() {
+			looks = looks || call.Path != nil || call.Func == "get_input" || call.Func == "node_index"
+		}
+	}
+	looks = looks || p.looksAround(s.Entries())
+	if s.Type != nil {
+		looks = looks || slices.ContainsFunc(s.Type.Properties.Values(), func(def *tosca.Property) bool { return p.looksAround(&def.Schema) })
+	}
+	p.contextual[s] = looks
+	return looks
 }
 
 // Input implements tosca.Env.

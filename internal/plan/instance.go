@@ -35,6 +35,8 @@ type nodeSet struct {
 	instances []instance
 	// sourced is set once all that may target these instances has been connected.
 	sourced bool
+	// selected holds what the instances of a "select" node stand for.
+	selected map[*instance]bool
 }
 
 // typeFacts are what is worked out once for each node type.
@@ -139,7 +141,7 @@ func (p *planner) initInstance(inst *instance, s *scope, template *tosca.Node, i
 // realise follows a node's directives, in order, until one can be met. A node
 // that is being realised can be read as its template has it.
 func (p *planner) realise(inst *instance) error {
-	if inst.template == nil || len(inst.template.Directives) == 0 {
+	if inst.template == nil || inst.template.Type == nil || len(inst.template.Directives) == 0 {
 		return nil
 	}
 	return inst.realised.once(func() error {

@@ -21,6 +21,9 @@ func (s *search) judge(inst *instance, explain bool) (verdict, error) {
 	if err := s.proceed(); err != nil {
 		return verdict{}, err
 	}
+	if s.candidateCount++; s.candidateCount > MaxCandidates {
+		return verdict{}, s.refuse(problemAt(s.origin(), s.source, "the plan would have to look at more than the limit of %d candidates", MaxCandidates))
+	}
 	if s.need == nil {
 		var v verdict
 		f := &frame{planner: s.planner, scope: s.source.scope, node: s.source, self: place{node: inst}}

@@ -26,6 +26,7 @@ func Make(ctx context.Context, req Request) (*Plan, error) {
 		func() { root = p.openRoot() },
 		func() { p.expand(root) },
 		p.connect,
+		p.noteUnusedChoices,
 		func() { p.emit(root) },
 		p.order,
 	}
@@ -86,19 +87,20 @@ type planner struct {
 	req  Request
 	plan *Plan
 
-	instances []*instance // those of templates, in the order of Plan.Nodes
-	scopes    []*scope
-	cells     map[cellKey]*cell
-	types     map[*tosca.Type]*typeFacts
-	presets   map[*tosca.CapabilityDef]Values
+	instances  []*instance // those of templates, in the order of Plan.Nodes
+	scopes     []*scope
+	cells      map[cellKey]*cell
+	types      map[*tosca.Type]*typeFacts
+	presets    map[*tosca.CapabilityDef]Values
+	contextual map[*tosca.Schema]bool
 
 	resources map[string]*instance // the inventory's nodes that are of interest, by ID
 	used      []*instance          // those of them that were chosen
 	samples   map[typeKey][]*Resource
 	kept      *earlier
 
-	nodeCount, linkCount int
-	maxMatches           int
+	nodeCount, linkCount, valueBytes, candidateCount int
+	maxMatches                                       int
 
 	problems []Problem
 	fault    error // of the inventory or the context
@@ -108,12 +110,13 @@ type planner struct {
 func newPlanner(ctx context.Context, req Request) *planner {
 	return &planner{
 		ctx: ctx, req: req, plan: &Plan{}, maxMatches: MaxMatches,
-		cells:     map[cellKey]*cell{},
-		types:     map[*tosca.Type]*typeFacts{},
-		presets:   map[*tosca.CapabilityDef]Values{},
-		resources: map[string]*instance{},
-		samples:   map[typeKey][]*Resource{},
-		kept:      remember(req.Keep),
+		cells:      map[cellKey]*cell{},
+		types:      map[*tosca.Type]*typeFacts{},
+		presets:    map[*tosca.CapabilityDef]Values{},
+		contextual: map[*tosca.Schema]bool{},
+		resources:  map[string]*instance{},
+		samples:    map[typeKey][]*Resource{},
+		kept:       remember(req.Keep),
 	}
 }
 

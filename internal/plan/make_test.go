@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -370,5 +372,75 @@ func TestCancel(t *testing.T) {
 	cancel()
 	if _, err := plan.Make(ctx, plan.Request{Template: service(t, sites), Trial: true}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestValidationThatReadsOtherValues(t *testing.T) {
+	template := check(t, `
+tosca_definitions_version: tosca_2_0
+node_types:
+  Pool:
+    properties:
+      least: {type: integer, validation: {$less_or_equal: [$value, $get_property: [SELF, most]]}}
+      most: {type: integer, validation: {$greater_or_equal: [$value, $get_property: [SELF, least]]}}
+service_template:
+  inputs: {most: {type: integer}}
+  node_templates:
+    pool: {type: Pool, properties: {least: 3, most: {$get_input: most}}}`)
+	mustPlan(t, plan.Request{Template: template, Inputs: map[string]any{"most": 3}})
+	mustFail(t, plan.Request{Template: template, Inputs: map[string]any{"most": 2}}, `of "pool" must meet the rule`)
+}
+
+func TestLimits(t *testing.T) {
+	mustFail(t, plan.Request{Inputs: map[string]any{"text": strings.Repeat("x", 1<<20)}, Template: service(t, `
+  inputs: {text: {type: string}}
+  node_templates: {a: {type: App, count: 100000, properties: {name: {$get_input: text}}}}`)}, "limit of 64 MiB")
+	mustFail(t, plan.Request{Template: service(t, `
+  node_templates:
+    a: {type: App, count: 1000, requirements: [db: {node: b, count: 1000}]}
+    b: {type: Db, count: 1000}`)}, "limit of 500000 relationships")
+}
+
+// A designer's draft is broken most of the time, and is previewed all the same.
+func TestDamagedTemplatesNeverPanic(t *testing.T) {
+	const sound = `tosca_definitions_version: tosca_2_0
+imports: [types.yaml, profile: libretto]
+service_template:
+  inputs: {n: {type: integer, default: 2}, names: {type: list, entry_schema: string, default: [x, y]}}
+  node_templates:
+    db: {type: Db, count: {$get_input: n}, directives: [substitute, create], capabilities: {access: {properties: {slots: 2}}}}
+    old: {type: Db, directives: [select], node_filter: {$equal: [$get_property: [SELF, region], $get_attribute: [db, 0, ip]]}}
+    app:
+      type: App
+      properties: {name: {$get_input: [names, $node_index]}, names: {$get_property: [db, ALL, CAPABILITY, access, RELATIONSHIP, ALL, SOURCE, name]}}
+      requirements:
+        - host: [db, $node_index]
+        - db: {count: 2, allocation: {slots: 1}, node_filter: {$not: [$equal: [$get_property: [SELF, TARGET, name], $get_property: [SELF, SOURCE, name]]]}}
+        - db: {node: old, relationship: {properties: {label: {$get_property: [SELF, TARGET, region]}}}}
+  policies: [choice: {type: libretto.Selection, targets: [app], properties: {prefer: [by: least_allocated], when_too_few: wait}}]
+  workflows: {up: {steps: {one: {target: db, activities: [call_operation: Standard.create], on_success: [one]}}}}
+  outputs: {ip: {value: {$get_attribute: [app, RELATIONSHIP, db, ALL, CAPABILITY, address]}}}`
+	word := regexp.MustCompile(`[$\w.]+`)
+	places, words := word.FindAllStringIndex(sound, -1), append(word.FindAllString(sound, -1), "~", "[]", "{}", "-1")
+	random := rand.New(rand.NewPCG(3, 4))
+	req := plan.Request{Inventory: inventory(t, databases), Substitutes: []plan.Substitute{sized(t, "any", "{$equal: [1, 1]}")}, Trial: true}
+	planned := 0
+	for range 1000 {
+		at := places[random.IntN(len(places))]
+		bundle := tosca.Single("service.yaml", []byte(sound[:at[0]]+words[random.IntN(len(words))]+sound[at[1]:]))
+		bundle.Files["types.yaml"] = []byte(types)
+		req.Template = tosca.Check(bundle, tosca.Options{})
+		_, _ = plan.Preview(t.Context(), req, "app", "db", 5)
+		_, _ = plan.Preview(t.Context(), req, "old", "", 5)
+		p, err := plan.Make(t.Context(), req)
+		if failure, ok := errors.AsType[*plan.Error](err); p == nil && (!ok || len(failure.Problems) == 0) {
+			t.Fatalf("no plan and no reason: %v", err)
+		}
+		if p != nil {
+			planned++
+		}
+	}
+	if planned == 0 {
+		t.Error("no template was sound enough to plan")
 	}
 }

@@ -61,6 +61,8 @@ type Node struct {
 
 	// Template is nil for a node of the inventory, and after JSON.
 	Template *tosca.Node `json:"-"`
+	// mapped has the capabilities that stand for those of Parent.
+	mapped []string
 }
 
 // State says how a node comes to be, or how a selection ended.

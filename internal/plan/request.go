@@ -11,8 +11,10 @@ import (
 const (
 	MaxNodes         = 100_000
 	MaxRelationships = 500_000
-	MaxDepth         = 32 // substitutions inside one another
-	MaxMatches       = 20 // matches listed for one selection, and near misses too
+	MaxValueBytes    = 64 << 20   // of all its values together, roughly as JSON
+	MaxCandidates    = 10_000_000 // nodes that its selections look at
+	MaxDepth         = 32         // substitutions inside one another
+	MaxMatches       = 20         // matches listed for one selection, and near misses too
 )
 
 // A Request is all that a plan depends on. Only Template is needed.

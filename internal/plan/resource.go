@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -115,8 +116,12 @@ func (p *Plan) Resources(id func(node string) string) []*Resource {
 		r := &Resource{ID: id(n.ID), Name: n.ID, Type: n.Type, Lineage: n.Lineage,
 			Properties: sealed(n.Properties), Attributes: sealed(n.Attributes)}
 		for name, def := range n.Template.Type.Capabilities.All() {
-			r.Capabilities = append(r.Capabilities, Capability{Name: name, Lineage: def.Type.Lineage(),
-				Properties: sealed(n.Capabilities[name]), Sources: validSources(def)})
+			c := Capability{Name: name, Properties: sealed(n.Capabilities[name]), Sources: validSources(def)}
+			// The substituted node offers this one. To offer it twice would double its capacity.
+			if !slices.Contains(n.mapped, name) {
+				c.Lineage = def.Type.Lineage()
+			}
+			r.Capabilities = append(r.Capabilities, c)
 		}
 		resources, byNode[n.ID] = append(resources, r), r
 	}

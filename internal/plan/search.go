@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,12 +51,11 @@ func (p *planner) nodeSearch(inst *instance) *search {
 		s.filters = []*tosca.Expr{inst.template.Filter}
 	}
 	// Instances of one "select" node stand for different nodes.
-	siblings := inst.scope.sets[inst.template].instances
-	for i := range siblings {
-		if alias := siblings[i].alias; alias != nil {
-			s.taken[alias] = true
-		}
+	set := inst.scope.sets[inst.template]
+	if set.selected == nil {
+		set.selected = s.taken
 	}
+	s.taken = set.selected
 	return s
 }
 
@@ -178,6 +178,17 @@ func (s *search) takeChosen(external bool) error {
 		s.how = "it was chosen in the order"
 	}
 	return nil
+}
+
+// noteUnusedChoices only warns: a form may send a choice that other inputs have made needless.
+func (p *planner) noteUnusedChoices() {
+	unused := maps.Clone(p.req.Choices)
+	for _, s := range p.plan.Selections {
+		delete(unused, s.Key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(unused)) {
+		p.warn(Problem{Selection: key, Message: fmt.Sprintf("there is nothing to choose for %q, so that choice is not used", key)})
+	}
 }
 
 func (s *search) takeKeptResources() error {

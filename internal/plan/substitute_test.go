@@ -142,3 +142,9 @@ func TestSimpleProfileSubstitution(t *testing.T) {
 	wantEdges(t, p, "dbms host vm", "dbms/engine host vm", "db host dbms/engine")
 	wantValues(t, p.Node("dbms/engine").Properties, map[string]string{"port": "5433"})
 }
+
+func TestMappedCapabilityIsOfferedOnce(t *testing.T) {
+	req := client(t, "{count: 2, optional: true}", "")
+	req.Inventory = plan.NewScan(mustPlan(t, abstractRequest(t, 1)).Resources(func(id string) string { return id }))
+	wantText(t, targets(mustPlan(t, req)), "db")
+}
