@@ -2,7 +2,10 @@
 // splices of a draft's text, written in that file's own TOSCA version and style.
 package edit
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // Op is one operation on a draft, as the API and the WebSocket carry it. The field Op names it, and
 // the constants below say which other fields it reads (optional ones in brackets).
@@ -95,7 +98,7 @@ const (
 	SetCount      = "set_count"      // node [value]; no value removes it
 	SetDirectives = "set_directives" // node [directives]
 	AddHost       = "add_host"       // node [type]; adds a node that can host it, and nests it there
-	MakeOptional  = "make_optional"  // node [name]; a boolean input decides whether it exists (2.0)
+	MakeOptional  = "make_optional"  // node [name]; an input of 0 or 1 decides whether it exists (2.0)
 	MakeRepeated  = "make_repeated"  // node [name]; an integer input is its count (2.0)
 	Move          = "move"           // positions | node at
 	Place         = "place"          // positions; only for nodes that have none, and not a step of undo
@@ -134,6 +137,7 @@ const (
 	Set            = "set"             // kind [name path] value [scope]; a position past a list's end appends
 	Unset          = "unset"           // kind [name] path [scope]
 	Rename         = "rename"          // kind name to; references follow
+	RenameKey      = "rename_key"      // kind [name] path to [scope]; only that key changes
 	Delete         = "delete"          // kind name; references go too, and an input's uses take its default
 	Reorder        = "reorder"         // kind name [before]
 	SetConstraints = "set_constraints" // kind name [path filter]; replaces constraints, or the validation clause
@@ -168,3 +172,7 @@ const (
 	Shared  = "shared"  // the value comes from an anchor: ask, then send it again with a scope
 	Broken  = "broken"  // the source is not YAML at the moment
 )
+
+func refuse(code, format string, args ...any) error {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}

@@ -208,11 +208,7 @@ type spot struct {
 func (s spot) parent() *yaml.Node { return s.around[len(s.around)-1] }
 
 func (s spot) child(i int) spot {
-	var key any = i
-	if s.node.Kind == yaml.MappingNode {
-		key = keyAt(s.node, i)
-	}
-	return spot{path: s.path.To(key), around: append(slices.Clip(s.around), s.node), index: i, node: valueAt(s.node, i)}
+	return spot{path: s.path.To(stepTo(s.node, i)), around: append(slices.Clip(s.around), s.node), index: i, node: valueAt(s.node, i)}
 }
 
 func (s spot) inFlow() bool { return len(s.around) > 0 && !isBlock(s.parent()) }

@@ -67,13 +67,7 @@ func Compose(first []Edit, between []byte, second []Edit) []Edit {
 	var composed []Edit
 	shift := 0
 	for len(back) > 0 || len(second) > 0 {
-		from := len(between)
-		if len(back) > 0 {
-			from = back[0].At
-		}
-		if len(second) > 0 {
-			from = min(from, second[0].At)
-		}
+		from := firstOffset(back, second)
 		to, b, s := cluster(from, back, second)
 		e := Edit{
 			At:  from + shift,
@@ -87,6 +81,14 @@ func Compose(first []Edit, between []byte, second []Edit) []Edit {
 		back, second = back[b:], second[s:]
 	}
 	return composed
+}
+
+// firstOffset is where the first edit of two lists begins, which are not both empty.
+func firstOffset(a, b []Edit) int {
+	if len(b) == 0 || len(a) > 0 && a[0].At < b[0].At {
+		return a[0].At
+	}
+	return b[0].At
 }
 
 // cluster counts the leading edits of a and b that touch each other from the given offset on.

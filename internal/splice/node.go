@@ -206,30 +206,36 @@ func indexOf(n *yaml.Node, key any) int {
 }
 
 // Copy returns a deep copy of n with its aliases and merges expanded, and no anchors.
-func Copy(n *yaml.Node) (*yaml.Node, error) {
+func Copy(n *yaml.Node) (*yaml.Node, error) { return CopyWith(n, nil) }
+
+// CopyWith is Copy, with some nodes exchanged for others on the way.
+func CopyWith(n *yaml.Node, exchange map[*yaml.Node]*yaml.Node) (*yaml.Node, error) {
 	budget := maxCopied
-	c := copyNode(n, &budget)
+	c := copyNode(n, exchange, &budget)
 	if budget < 0 {
 		return nil, ErrTooLarge
 	}
 	return c, nil
 }
 
-func copyNode(n *yaml.Node, budget *int) *yaml.Node {
+func copyNode(n *yaml.Node, exchange map[*yaml.Node]*yaml.Node, budget *int) *yaml.Node {
+	if other := exchange[Resolve(n)]; other != nil {
+		n = other
+	}
 	c := *Resolve(n)
 	c.Anchor, c.Content = "", nil
 	if *budget--; *budget < 0 {
 		return &c
 	}
 	for _, item := range Items(n) {
-		c.Content = append(c.Content, copyNode(item, budget))
+		c.Content = append(c.Content, copyNode(item, exchange, budget))
 	}
 	all := layers(Resolve(n))
 	for depth, layer := range all {
 		for i := range size(layer) {
 			key := layer.Content[2*i]
 			if !isMerge(key) && (depth == 0 || indexOf(&c, keyAt(layer, i)) < 0) {
-				c.Content = append(c.Content, copyNode(key, budget), copyNode(valueAt(layer, i), budget))
+				c.Content = append(c.Content, copyNode(key, nil, budget), copyNode(valueAt(layer, i), exchange, budget))
 			}
 		}
 	}

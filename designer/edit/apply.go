@@ -1,0 +1,229 @@
+package edit
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"libretto/internal/splice"
+	"libretto/internal/tosca"
+)
+
+// Limits on one operation.
+const (
+	MaxBatch = 1000 // operations in a batch
+	MaxName  = 200  // characters in a name
+)
+
+// Checker checks a bundle against the library.
+type Checker func(tosca.Bundle) (*tosca.Template, error)
+
+// Outcome is what an operation does.
+type Outcome struct {
+	Change  Change
+	Summary string
+	Created []string
+	Text    string
+}
+
+// Unreadable reports whether a template's text is too broken to draw or to operate on.
+func Unreadable(t *tosca.Template) bool {
+	return t.Root == nil || t.Root.Kind != yaml.MappingNode || t.Dialect == 0 || !utf8.Valid(t.Source)
+}
+
+// Apply works out what op does to a state whose checked template is t. It needs check only for a batch,
+// for pasted text, and for a type that has yet to be imported. A refusal is a *Refusal.
+func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error) {
+	if op.Op == Batch {
+		return applyBatch(state, t, op.Ops, check)
+	}
+	e := &editor{State: state, t: t, op: op, check: check}
+	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
+	run := e.besideText()
+	if run == nil {
+		if run = e.inText(); run == nil {
+			return Outcome{}, refuse(Invalid, "There is no operation %q.", op.Op)
+		}
+		if Unreadable(t) {
+			return Outcome{}, refuse(Broken, "The source cannot be read at the moment. Correct it, or undo the change that broke it.")
+		}
+		e.doc = splice.New(t.Source, t.Root)
+		e.doc.KeyOrder = keyOrder
+	}
+	if op.Scope != "" && op.Scope != scopeThis && op.Scope != scopeAll {
+		return Outcome{}, refuse(Invalid, "The scope is %q or %q, not %q.", scopeThis, scopeAll, op.Scope)
+	}
+	if err := run(); err != nil {
+		return Outcome{}, err
+	}
+	if e.failure != nil {
+		return Outcome{}, refuse(Invalid, "This cannot be written: %v.", e.failure)
+	}
+	if e.doc != nil {
+		e.editFile(state.Bundle.Entry, e.doc.Edits())
+	}
+	return e.out, nil
+}
+
+func applyBatch(start State, t *tosca.Template, ops []Op, check Checker) (Outcome, error) {
+	if len(ops) > MaxBatch {
+		return Outcome{}, refuse(Invalid, "A batch holds at most %d operations.", MaxBatch)
+	}
+	var all Outcome
+	state, outdated := start, false
+	for _, op := range ops {
+		if op.Op == Batch {
+			return Outcome{}, refuse(Invalid, "A batch cannot hold another batch.")
+		}
+		var err error
+		if outdated {
+			if t, err = check(state.Bundle); err != nil {
+				return Outcome{}, err
+			}
+		}
+		one, err := Apply(state, t, op, check)
+		if err != nil {
+			return Outcome{}, err
+		}
+		next, err := state.After(one.Change)
+		if err != nil {
+			return Outcome{}, err
+		}
+		all.Change = then(start, all.Change, state, one.Change, next)
+		all.Created = append(all.Created, one.Created...)
+		all.Text += one.Text
+		if all.Summary == "" && !one.Change.Empty() {
+			all.Summary = one.Summary
+		}
+		state, outdated = next, one.Change.TouchesBundle()
+	}
+	return all, nil
+}
+
+// editor carries out one operation. It reads from t, which is the template before the operation, and
+// writes to doc.
+type editor struct {
+	State
+	t     *tosca.Template
+	op    Op
+	check Checker
+	doc   *splice.Doc
+	out   Outcome
+	// failure holds the first writes to doc that went wrong, so that each need not be tested.
+	failure error
+}
+
+// besideText finds the operations that work even while the entry template cannot be read.
+func (e *editor) besideText() func() error {
+	return map[string]func() error{
+		Move: e.move, Place: e.place, Arrange: e.arrange,
+		AddFile: e.addFile, WriteFile: e.writeFile, RenameFile: e.renameFile, DeleteFile: e.deleteFile, SetEntry: e.setEntry,
+	}[e.op.Op]
+}
+
+func (e *editor) inText() func() error {
+	return map[string]func() error{
+		AddNode: e.addNode, RenameNode: e.renameNode, DeleteNode: e.deleteNodes, ChangeType: e.changeType,
+		Duplicate: e.duplicate, Copy: e.copyNodes, Paste: e.paste,
+		Nest: e.nest, AddHost: e.addHost, SetCount: e.setCount, SetDirectives: e.setDirectives,
+		MakeOptional: e.makeOptional, MakeRepeated: e.makeRepeated,
+
+		Connect: e.connect, Reconnect: e.reconnect, Disconnect: e.disconnect,
+		SetDangling: e.setDangling, SetFilter: e.setFilter, SetRelation: e.setRelationship,
+
+		SetProperty: e.setProperty, UnsetProperty: e.unsetProperty, PropertyToInput: e.propertyToInput,
+		SetArtifact: e.setArtifact, SetOperation: e.setOperation,
+
+		Add: e.add, Set: e.setPart, Unset: e.unsetPart, Rename: e.rename, RenameKey: e.renameKey, Delete: e.delete,
+		Reorder: e.reorder, SetConstraints: e.setConstraints, AddImport: e.addImport,
+	}[e.op.Op]
+}
+
+func (e *editor) say(format string, args ...any) { e.out.Summary = fmt.Sprintf(format, args...) }
+
+func (e *editor) try(err error) {
+	if e.failure == nil {
+		e.failure = err
+	}
+}
+
+func (e *editor) get(path splice.Path) *yaml.Node { return splice.Get(e.t.Root, path...) }
+
+func (e *editor) set(path splice.Path, value *yaml.Node) { e.try(e.doc.Set(path, value)) }
+
+// setOrRemove removes what is at path if there is no value.
+func (e *editor) setOrRemove(path splice.Path, value *yaml.Node) {
+	if value == nil {
+		e.remove(path)
+	} else {
+		e.set(path, value)
+	}
+}
+
+func (e *editor) editFile(name string, edits []splice.Edit) {
+	if len(edits) > 0 {
+		e.out.Change.Files[name] = FileChange{Edits: edits}
+	}
+}
+
+// The scopes of a change to a shared value.
+const (
+	scopeThis = "this"
+	scopeAll  = "all"
+)
+
+// decideScope makes sure that the designer has chosen how far a change to a shared value goes.
+func (e *editor) decideScope(path splice.Path) error {
+	if e.op.Scope == "" && e.doc.Shared(path) {
+		return refuse(Shared, "This value is shared with other places through a YAML anchor. Choose whether to change it only here (scope %q) or everywhere (scope %q).", scopeThis, scopeAll)
+	}
+	e.doc.Everywhere = e.op.Scope == scopeAll
+	return nil
+}
+
+// validName refuses what cannot be told apart from other words of a template, or cannot be seen.
+func validName(name string) error {
+	switch {
+	case name == "":
+		return refuse(Invalid, "A name is needed.")
+	case utf8.RuneCountInString(name) > MaxName:
+		return refuse(Invalid, "A name has at most %d characters.", MaxName)
+	case name != strings.TrimSpace(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return refuse(Invalid, "A name cannot begin or end with a space, or hold invisible characters.")
+	case strings.HasPrefix(name, "$") || name == "<<":
+		return refuse(Invalid, "%q cannot be a name: it would be read as a function or a merge.", name)
+	}
+	return nil
+}
+
+// freeName returns base, or base with the lowest number that is not taken.
+func freeName(base string, taken func(string) bool) string {
+	name := base
+	if stem := strings.TrimRight(base, "0123456789"); stem != base && strings.HasSuffix(stem, "_") {
+		base = strings.TrimSuffix(stem, "_")
+	}
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	return name
+}
+
+// countOf words a list of names for a summary.
+func countOf(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return fmt.Sprintf("%d nodes", len(names))
+}
+
+// reason is the message of a refusal, or "".
+func reason(err error) string {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal.Message
+	}
+	return ""
+}

@@ -1,0 +1,268 @@
+package edit
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"libretto/catalog/form"
+	"libretto/internal/splice"
+	"libretto/internal/tosca"
+)
+
+func (e *editor) propertyToInput() error {
+	p, err := e.property()
+	if err != nil {
+		return err
+	}
+	if p.def == nil {
+		return refuse(Invalid, "The type of %s's %s is not known, so no input can be made of it.", p.owner, e.op.Property)
+	}
+	if p.def.Value != nil {
+		return refuse(Invalid, "The type of %s fixes its %s.", p.owner, e.op.Property)
+	}
+	def, label := partDefinition(p.def, p.part[len(p.path):])
+	if def == nil {
+		return refuse(Invalid, "%s of %s has no part %s.", e.op.Property, p.owner, p.part[len(p.path):])
+	}
+	present := e.get(p.part)
+	if present != nil && len(splice.Search(present, e.holdsCall)) > 0 {
+		return refuse(Invalid, "%s of %s comes from an input or a function already.", e.op.Property, p.owner)
+	}
+	if present == nil && p.assigned == nil && p.def.Default != nil {
+		present = splice.Get(e.expression(p.def.Default), p.part[len(p.path):]...)
+	}
+
+	name := e.op.Name
+	if e.op.Node == "" {
+		name = e.op.To
+	}
+	if name == "" {
+		name = label
+		if e.t.Inputs.Has(name) {
+			name = freeName(snakeCase(cmp.Or(e.op.Node, e.op.Name))+"_"+label, e.t.Inputs.Has)
+		}
+	}
+	if err := validName(name); err != nil {
+		return err
+	}
+	if err := e.open(p); err != nil {
+		return err
+	}
+	e.set(p.part, e.call("get_input", splice.Text(name)))
+	e.doc.Everywhere = false
+	if !e.t.Inputs.Has(name) {
+		e.set(sectionOf(e.t, KindInput).To(name), e.parameter(def, present))
+		e.out.Created = []string{name}
+	}
+	e.say("Turn %s of %s into the input %s", e.op.Property, p.owner, name)
+	return nil
+}
+
+func (e *editor) holdsCall(_ splice.Path, n *yaml.Node) bool {
+	return isCall(splice.Resolve(n), e.t.Dialect)
+}
+
+// partDefinition describes a part of a property's value, and proposes a name for it.
+func partDefinition(def *tosca.Property, path splice.Path) (*tosca.Property, string) {
+	name := def.Name
+	for _, step := range path {
+		switch def.Base() {
+		case tosca.ComplexBase:
+			if def = def.Type.Properties.Get(fmt.Sprint(step)); def == nil {
+				return nil, ""
+			}
+			name = def.Name
+		case tosca.ListBase, tosca.MapBase, tosca.AnyBase:
+			entry := &tosca.Property{Required: true}
+			if schema := def.Entries(); schema != nil {
+				entry.Schema = *schema
+			}
+			def, name = entry, snakeCase(fmt.Sprintf("%s_%v", name, step))
+		default:
+			return nil, ""
+		}
+	}
+	return def, name
+}
+
+// parameter writes the definition of an input that takes what def takes. present is its default, if any.
+func (e *editor) parameter(def *tosca.Property, present *yaml.Node) *yaml.Node {
+	if splice.IsNull(present) {
+		present = nil
+		if def.Default != nil {
+			present = e.expression(def.Default)
+		}
+	}
+	body := e.schema(&def.Schema)
+	if present == nil && !def.Required {
+		put(body, "required", splice.Plain("false"))
+	}
+	if present != nil {
+		value := *present
+		value.LineComment = ""
+		put(body, "default", &value)
+	}
+	put(body, e.constraintsKey(), e.validation(def.Validation))
+	put(body, "metadata", def.Metadata.YAML)
+	return body
+}
+
+// schema writes a type with its description and the schemas of its keys and entries.
+func (e *editor) schema(s *tosca.Schema) *yaml.Node {
+	body := splice.Map()
+	for typ := s.Type; typ != nil; typ = typ.Parent {
+		if name := e.typeName(typ); name != "" {
+			put(body, "type", splice.Text(name))
+			break
+		}
+	}
+	for _, inner := range []struct {
+		key    string
+		schema *tosca.Schema
+	}{{"key_schema", s.KeySchema}, {"entry_schema", s.EntrySchema}} {
+		if inner.schema != nil {
+			entry := e.schema(inner.schema)
+			put(entry, e.constraintsKey(), e.validation(inner.schema.Validation))
+			put(body, inner.key, entry)
+		}
+	}
+	put(body, "description", textOrNil(strings.TrimSpace(s.Description)))
+	return body
+}
+
+// typeName is this file's name for a type, which may come from a file of another version, or "".
+func (e *editor) typeName(typ *tosca.Type) string {
+	if name := e.t.NameOf(typ); name != "" {
+		return name
+	}
+	if same := sameType(e.t, typ.Kind, typ.ID); same != nil {
+		return e.t.NameOf(same)
+	}
+	return ""
+}
+
+// validation writes checked clauses in the file's version. 1.x gets those that it can express.
+func (e *editor) validation(clauses []*tosca.Expr) *yaml.Node {
+	if e.t.Dialect == tosca.V20 {
+		var all []*yaml.Node
+		for _, rule := range tosca.Rules(clauses...) {
+			all = append(all, e.expression(rule.Clause))
+		}
+		return conjunction(all)
+	}
+	list := splice.List()
+	for _, clause := range clauses {
+		if n := clause.YAML; n != nil && n.Kind == yaml.MappingNode && len(n.Content) == 2 && !strings.HasPrefix(n.Content[0].Value, "$") {
+			list.Content = append(list.Content, n)
+			continue
+		}
+		written, err := e.constraints(clausesOf(clause))
+		e.try(err)
+		list.Content = append(list.Content, splice.Items(written)...)
+	}
+	if len(list.Content) == 0 {
+		return nil
+	}
+	return list
+}
+
+func clausesOf(validation *tosca.Expr) []Clause {
+	var clauses []Clause
+	for _, rule := range tosca.Rules(validation) {
+		operator, operand := rule.Op, tosca.Plain(rule.Operand)
+		if rule.Length {
+			operator = map[string]string{"equal": "length", "greater_or_equal": "min_length", "less_or_equal": "max_length"}[operator]
+		} else if operator == "matches" {
+			operator, operand = "pattern", fmt.Sprintf(".*(?:%s).*", operand)
+		}
+		if value, err := json.Marshal(operand); err == nil && operator != "" && rule.OnValue() {
+			clauses = append(clauses, Clause{Operator: operator, Value: value})
+		}
+	}
+	return clauses
+}
+
+func (e *editor) makeOptional() error {
+	n, name, err := e.countInput("with_%s")
+	if err != nil {
+		return err
+	}
+	hints := splice.Pair(form.HintLabel, splice.Text("Include "+strings.ToLower(form.Label(n.Name))))
+	put(hints, form.HintChoices, splice.Flow(splice.Map(splice.Plain("1"), splice.Text("Yes"), splice.Plain("0"), splice.Text("No"))))
+	e.addCountInput(n, name, "1", Clause{Operator: "valid_values", Value: json.RawMessage("[1,0]")}, hints)
+
+	// What runs on the node goes with it, and what merely uses it must be able to do without.
+	for _, other := range e.t.Nodes.Values() {
+		if other == n {
+			continue
+		}
+		if isHostedOn(other, n) {
+			if other.Count == nil {
+				e.set(e.nodePath(other.Name).To("count"), e.call("get_input", splice.Text(name)))
+			}
+			continue
+		}
+		for _, a := range e.assignments(other, func(r *tosca.Requirement) bool {
+			return r.Target != nil && (r.Target == n || isHostedOn(r.Target, n))
+		}) {
+			e.lengthen(a.path, "node")
+			e.set(a.path.To("optional"), splice.Plain("true"))
+		}
+	}
+	e.say("Make %s optional", n.Name)
+	return nil
+}
+
+func (e *editor) makeRepeated() error {
+	n, name, err := e.countInput("%s_count")
+	if err != nil {
+		return err
+	}
+	present, least := "1", "1"
+	if count, ok := n.Count.Constant(); ok {
+		if present = fmt.Sprint(count); present == "0" {
+			least = "0"
+		}
+	}
+	e.addCountInput(n, name, present, Clause{Operator: "greater_or_equal", Value: json.RawMessage(least)}, nil)
+	e.say("Make %s repeatable", n.Name)
+	return nil
+}
+
+// countInput finds the node whose count is to come from an input, and that input's name.
+func (e *editor) countInput(pattern string) (*tosca.Node, string, error) {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return nil, "", err
+	}
+	if e.t.Dialect != tosca.V20 {
+		return nil, "", refuse(Invalid, "Only TOSCA 2.0 can make a node optional or repeatable, and this file is %s.", e.t.Dialect)
+	}
+	if n.Count != nil && n.Count.Kind != tosca.Constant {
+		return nil, "", refuse(Invalid, "The count of %s comes from an input or a function already.", n.Name)
+	}
+	name := cmp.Or(e.op.Name, freeName(fmt.Sprintf(pattern, snakeCase(n.Name)), e.t.Inputs.Has))
+	if input := e.t.Inputs.Get(name); input != nil && input.Base() != tosca.IntegerBase {
+		return nil, "", refuse(Invalid, "The input %s is not an integer, so it cannot be a count.", name)
+	}
+	return n, name, validName(name)
+}
+
+func (e *editor) addCountInput(n *tosca.Node, name, initial string, allowed Clause, hints *yaml.Node) {
+	e.set(e.nodePath(n.Name).To("count"), e.call("get_input", splice.Text(name)))
+	if e.t.Inputs.Has(name) {
+		return
+	}
+	validation, err := e.constraints([]Clause{allowed})
+	e.try(err)
+	body := splice.Pair("type", splice.Text("integer"))
+	put(body, "default", splice.Plain(initial))
+	put(body, "validation", validation)
+	put(body, "metadata", hints)
+	e.set(sectionOf(e.t, KindInput).To(name), body)
+	e.out.Created = []string{name}
+}

@@ -1,0 +1,359 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"libretto/internal/splice"
+	"libretto/internal/tosca"
+)
+
+// assignment is a requirement that a node template writes, with its place in the text.
+type assignment struct {
+	*tosca.Requirement
+	path splice.Path
+}
+
+// assignments lists those of a node's requirements that are written in the node itself.
+func (e *editor) assignments(n *tosca.Node, keep func(*tosca.Requirement) bool) []assignment {
+	var all []assignment
+	seen := map[string]int{}
+	for _, r := range n.Requirements {
+		paths := e.occurrences(e.nodePath(n.Name).To("requirements"), r.Name)
+		if i := seen[r.Name]; i < len(paths) && keep(r) {
+			all = append(all, assignment{r, paths[i]})
+		}
+		seen[r.Name]++
+	}
+	return all
+}
+
+func (e *editor) named(n *tosca.Node, requirement string) []assignment {
+	return e.assignments(n, func(r *tosca.Requirement) bool { return r.Name == requirement })
+}
+
+// assignment returns the one that the operation's node, requirement and index mean.
+func (e *editor) assignment() (*tosca.Node, assignment, error) {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return nil, assignment{}, err
+	}
+	if all := e.named(n, e.op.Requirement); e.op.Index >= 0 && e.op.Index < len(all) {
+		return n, all[e.op.Index], nil
+	}
+	return nil, assignment{}, refuse(Gone, "%s has no such connection %q. It may have been removed.", n.Name, e.op.Requirement)
+}
+
+// lengthen turns the short form of a value at path, such as "host: server", into the long one.
+func (e *editor) lengthen(path splice.Path, key string) {
+	if n := e.doc.Find(path); n != nil && n.Kind != yaml.MappingNode && !splice.IsNull(n) {
+		short := *n
+		short.LineComment = ""
+		e.set(path, splice.Pair(key, &short))
+	}
+}
+
+// retarget points an assignment at a node, and keeps all else that it says but its filter.
+func (e *editor) retarget(a assignment, target string) {
+	if e.get(a.path).Kind != yaml.MappingNode {
+		e.set(a.path, splice.Text(target))
+		return
+	}
+	e.set(a.path.To("node"), splice.Text(target))
+	e.remove(a.path.To("node_filter"))
+	// A capability's name belongs to the type of the old target.
+	next := e.t.Nodes.Get(target)
+	if a.CapabilityName != "" && next != nil && !next.Type.Capabilities.Has(a.CapabilityName) {
+		e.remove(a.path.To("capability"))
+	}
+}
+
+func (e *editor) connect() error {
+	source, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	target, err := e.node(e.op.Target)
+	if err != nil {
+		return err
+	}
+	def, err := requirementFor(source, e.op.Requirement, target)
+	if err != nil {
+		return err
+	}
+	if e.op.Capability != "" && !target.Type.Capabilities.Has(e.op.Capability) {
+		return refuse(Invalid, "%s has no capability %q.", target.Name, e.op.Capability)
+	}
+	if err := e.knownRelationship(); err != nil {
+		return err
+	}
+	details := splice.Map()
+	put(details, "capability", textOrNil(e.op.Capability))
+	put(details, "relationship", textOrNil(e.op.Relationship))
+
+	// A requirement that takes one target, and dangles, is fulfilled rather than written twice.
+	all := e.named(source, def.Name)
+	dangling := slices.IndexFunc(all, func(a assignment) bool { return a.Target == nil })
+	if dangling >= 0 && (def.IsHosting() || int64(len(all)) >= def.Count.Max) {
+		e.retarget(all[dangling], target.Name)
+		for key, value := range splice.Entries(details) {
+			e.lengthen(all[dangling].path, "node")
+			e.set(all[dangling].path.To(key), value)
+		}
+	} else {
+		value := splice.Text(target.Name)
+		if len(details.Content) > 0 {
+			value = splice.Map(slices.Concat(splice.Pair("node", value).Content, details.Content)...)
+		}
+		e.addNamed(e.nodePath(source.Name).To("requirements"), def.Name, value)
+	}
+	if def.IsHosting() {
+		e.setPosition(source.Name, e.op.At)
+	}
+	e.say("Connect %s to %s", source.Name, target.Name)
+	return nil
+}
+
+func (e *editor) knownRelationship() error {
+	name := e.op.Relationship
+	if name != "" && !e.t.Relationships.Has(name) && e.t.Lookup(tosca.RelationshipType, name) == nil {
+		return refuse(Invalid, "The template knows no relationship type %q.", name)
+	}
+	return nil
+}
+
+func (e *editor) reconnect() error {
+	source, a, err := e.assignment()
+	if err != nil {
+		return err
+	}
+	target, err := e.node(e.op.Target)
+	if err != nil || target == a.Target {
+		return err
+	}
+	if err := fits(source, a.Def, target); err != nil {
+		return err
+	}
+	if a.IsHosting() && isHostedOn(target, source) {
+		return refuse(Invalid, "%s is hosted on %s, so it cannot host it: that would be a cycle.", target.Name, source.Name)
+	}
+	if host := source.Host(); a.IsHosting() && host != nil && host != a.Requirement {
+		return refuse(Invalid, "%s is already hosted on %s, and a node has one host.", source.Name, host.Target.Name)
+	}
+	e.retarget(a, target.Name)
+	if a.IsHosting() {
+		e.setPosition(source.Name, e.op.At)
+	}
+	e.say("Connect %s to %s", source.Name, target.Name)
+	return nil
+}
+
+func (e *editor) disconnect() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	var doomed []assignment
+	if e.op.Target == "" {
+		_, a, err := e.assignment()
+		if err != nil {
+			return err
+		}
+		doomed = []assignment{a}
+	} else {
+		doomed = e.assignments(n, func(r *tosca.Requirement) bool {
+			return r.Target != nil && r.Target.Name == e.op.Target && cmp.Or(e.op.Requirement, r.Name) == r.Name
+		})
+	}
+	if len(doomed) == 0 {
+		return refuse(Gone, "%s is not connected to %s.", n.Name, e.op.Target)
+	}
+	e.removeAssignments(doomed)
+	if slices.ContainsFunc(doomed, func(a assignment) bool { return a.Requirement == n.Host() }) {
+		e.setPosition(n.Name, e.op.At)
+	}
+	e.say("Disconnect the %s of %s", doomed[0].Name, n.Name)
+	return nil
+}
+
+func (e *editor) removeAssignments(doomed []assignment) {
+	var paths []splice.Path
+	for _, a := range doomed {
+		paths = append(paths, a.path)
+	}
+	e.remove(paths...)
+}
+
+func (e *editor) nest() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	e.setPosition(n.Name, e.op.At)
+	if e.op.Host == "" {
+		e.removeAssignments(e.assignments(n, func(r *tosca.Requirement) bool { return r.IsHosting() && r.Target != nil }))
+		e.say("Take %s off its host", n.Name)
+		return nil
+	}
+	host, err := e.node(e.op.Host)
+	if err != nil {
+		return err
+	}
+	if now := n.Host(); now != nil && now.Target == host {
+		e.say("Move %s", n.Name)
+		return nil
+	}
+	def, err := hostingRequirement(n, host)
+	if err != nil {
+		return err
+	}
+	e.hostOn(n, def, host.Name)
+	e.say("Host %s on %s", n.Name, host.Name)
+	return nil
+}
+
+// hostOn makes host the only host of n.
+func (e *editor) hostOn(n *tosca.Node, def *tosca.RequirementDef, host string) {
+	present := e.assignments(n, (*tosca.Requirement).IsHosting)
+	if i := slices.IndexFunc(present, func(a assignment) bool { return a.Name == def.Name }); i >= 0 {
+		e.retarget(present[i], host)
+		present = slices.Delete(present, i, i+1)
+	} else {
+		e.addNamed(e.nodePath(n.Name).To("requirements"), def.Name, splice.Text(host))
+	}
+	e.removeAssignments(present)
+}
+
+func (e *editor) addHost() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	if host := n.Host(); host != nil {
+		return refuse(Invalid, "%s is already hosted on %s.", n.Name, host.Target.Name)
+	}
+	if err := typesKnown(n); err != nil {
+		return err
+	}
+	for _, def := range n.Type.Requirements.Values() {
+		if e.op.Type == "" && def.IsHosting() {
+			if typ := typeToFulfil(e.t, n.Type, def); typ != nil {
+				e.op.Type = e.t.NameOf(typ)
+			}
+		}
+	}
+	if e.op.Type == "" {
+		return refuse(Invalid, "The template knows no type of node that can host %s.", n.Name)
+	}
+	typ, err := e.nodeType()
+	if err != nil {
+		return err
+	}
+	name, err := e.newNodeName(e.op.Name, typ)
+	if err != nil {
+		return err
+	}
+	def, err := hostingRequirement(n, &tosca.Node{Entity: tosca.Entity{Name: name, Type: typ}})
+	if err != nil {
+		return err
+	}
+	e.hostOn(n, def, name)
+	e.set(e.nodePath(name), splice.Pair("type", splice.Text(e.op.Type)))
+	e.setPosition(name, e.Position(n.Name))
+	e.setPosition(n.Name, nil)
+	e.out.Created = []string{name}
+	e.say("Add %s to host %s", name, n.Name)
+	return nil
+}
+
+func (e *editor) setDangling() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	def, err := requirementDef(n, e.op.Requirement)
+	if err != nil {
+		return err
+	}
+	if e.op.Type != "" {
+		if _, err := e.nodeType(); err != nil {
+			return err
+		}
+	}
+	filter, err := e.nodeFilter("TARGET")
+	if err != nil {
+		return err
+	}
+	wanted := map[string]*yaml.Node{"node": textOrNil(e.op.Type), "capability": textOrNil(e.op.Capability), "node_filter": filter}
+	if e.op.Type == "" && e.op.Capability == "" {
+		key, typ := "node", def.Node
+		if typ == nil {
+			key, typ = "capability", def.Capability
+		}
+		if typ != nil {
+			wanted[key] = textOrNil(e.t.NameOf(typ))
+		}
+	}
+
+	all := e.named(n, def.Name)
+	isNew := e.op.Index < 0 || e.op.Index >= len(all)
+	switch host := n.Host(); {
+	case isNew && def.IsHosting() && host != nil:
+		return refuse(Invalid, "%s is already hosted on %s, and a node has one host.", n.Name, host.Target.Name)
+	case isNew && int64(len(all)) >= def.Count.Max:
+		return refuse(Invalid, "The requirement %s of %s takes at most %d.", def.Name, n.Name, def.Count.Max)
+	}
+	body := splice.Map()
+	for _, key := range []string{"node", "capability", "node_filter"} {
+		put(body, key, wanted[key])
+	}
+	if isNew {
+		e.addNamed(e.nodePath(n.Name).To("requirements"), def.Name, body)
+	} else {
+		path := all[e.op.Index].path
+		for key, value := range splice.Entries(e.get(path)) {
+			if _, replaced := wanted[key]; !replaced {
+				put(body, key, value)
+			}
+		}
+		e.set(path, body)
+	}
+	e.say("Take the %s of %s from the inventory", def.Name, n.Name)
+	return nil
+}
+
+func (e *editor) setFilter() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	filter, err := e.nodeFilter()
+	if err != nil {
+		return err
+	}
+	e.setOrRemove(e.nodePath(n.Name).To("node_filter"), filter)
+	e.say("Change the filter of %s", n.Name)
+	return nil
+}
+
+func (e *editor) setRelationship() error {
+	n, a, err := e.assignment()
+	if err != nil {
+		return err
+	}
+	if err := e.knownRelationship(); err != nil {
+		return err
+	}
+	path := a.path.To("relationship")
+	if now := e.get(path); now != nil && now.Kind == yaml.MappingNode {
+		path = path.To("type")
+	}
+	if e.op.Relationship != "" {
+		e.lengthen(a.path, "node")
+	}
+	e.setOrRemove(path, textOrNil(e.op.Relationship))
+	e.say("Change the relationship of %s's %s", n.Name, a.Name)
+	return nil
+}
