@@ -140,8 +140,17 @@ func (b *box) size(saved Positions) {
 	shift(b.guests, hostPadding-inside.X, b.title.H-inside.Y)
 	b.rect.W = max(b.rect.W, inside.W+2*hostPadding)
 	b.rect.H += inside.H + hostPadding
-	if len(b.guests) == 1 && len(b.guests[0].guests) == 0 {
-		b.guests[0].rect.W = b.rect.W - 2*hostPadding
+	b.widen(b.rect.W)
+}
+
+// widen sets the width of b. Guests that stand in one column fill it.
+func (b *box) widen(width int) {
+	b.rect.W = width
+	if slices.ContainsFunc(b.guests, func(guest *box) bool { return guest.rect.X != hostPadding }) {
+		return
+	}
+	for _, guest := range b.guests {
+		guest.widen(width - 2*hostPadding)
 	}
 }
 

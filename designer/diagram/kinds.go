@@ -12,7 +12,7 @@ var kindWords = [...]struct {
 	{Container, "container kubernetes docker"},
 	{Security, "firewall security secret credential"},
 	{Storage, "storage volume bucket"},
-	{Network, "network loadbalancer router gateway virtuallink vpn subnet .port .cp"},
+	{Network, "network loadbalancer router gateway virtuallink vpn subnet .port .cp vducp"},
 	{Application, "application service"},
 	{Software, "software webserver"},
 	{Compute, "compute server vdu machine platform"},

@@ -7,12 +7,18 @@ const labelCell = 256
 
 // placeLabel puts the label on the route, as near the head as it can without covering anything.
 func (r *router) placeLabel(a *arrow) {
+	if r.shareLabel(a) {
+		return
+	}
 	spots := a.labelSpots()
+	if a.LabelAt = spots[0]; r.effort >= mostEffort {
+		return
+	}
 	area := span(a.Route[0], a.Route[0])
 	for _, corner := range a.Route {
 		area = area.union(span(corner, corner))
 	}
-	walls := a.walls(r.canvas, area.Grow(maxLabelWidth), nil)
+	walls := r.walls(a, area.Grow(maxLabelWidth))
 	least := -1
 	for _, spot := range spots {
 		cost := r.labelCost(a, spot, walls)
@@ -24,6 +30,18 @@ func (r *router) placeLabel(a *arrow) {
 		}
 	}
 	r.addLabel(a)
+}
+
+// shareLabel lets a use the label of an arrow that it has joined, if the two say the same.
+func (r *router) shareLabel(a *arrow) bool {
+	last := span(a.Route[len(a.Route)-2], a.Route[len(a.Route)-1])
+	for _, other := range r.labelsNear(a.Route[len(a.Route)-1]) {
+		if other.head == a.head && other.Label == a.Label && last.union(span(other.LabelAt, other.LabelAt)) == last {
+			a.LabelAt = other.LabelAt
+			return true
+		}
+	}
+	return false
 }
 
 // labelSpots lists places along the route, from the head back: on level lines first, where text reads best.
@@ -65,9 +83,6 @@ func (r *router) labelCost(a *arrow, spot Point, walls []Rect) int {
 		}
 	}
 	for _, other := range r.labelsNear(spot) {
-		if other.LabelAt == spot && other.Label == a.Label {
-			return 0 // arrows that have joined share one label
-		}
 		if other.LabelBox().overlaps(rect) {
 			cost += 8
 		}

@@ -220,10 +220,15 @@ func levelColumns(columns [][]*item, gap int) {
 	for range sweeps {
 		sweep(columns, func(column []*item, ties func(*item) []tie) { level(column, ties, gap) })
 	}
-	// The last sweep has left the first columns behind.
-	for _, column := range slices.Backward(columns[:len(columns)-1]) {
-		level(column, func(it *item) []tie { return slices.Concat(it.left, it.right) }, gap)
-	}
+	// So far each column has looked one way only, which leaves small steps in arrows that could be straight.
+	sweep(columns, func(column []*item, ties func(*item) []tie) {
+		level(column, func(it *item) []tie {
+			if len(ties(it)) == 1 {
+				return ties(it)
+			}
+			return slices.Concat(it.left, it.right)
+		}, gap)
+	})
 }
 
 // level moves the items of a column as near as their order allows to where their arrows run level.

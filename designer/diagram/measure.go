@@ -46,7 +46,7 @@ func runeWidth(r rune) int {
 	case unicode.IsUpper(r):
 		return 73
 	default:
-		return 64
+		return 66
 	}
 }
 

@@ -45,8 +45,17 @@ func placeRest(host *box, space spacing) {
 }
 
 // separate pushes each card that covers an earlier one to the right or down, whichever is shorter.
+// Those with a saved position come first, and then those nearest the top left.
 func separate(boxes []*box, space spacing) {
-	slices.SortStableFunc(boxes, func(a, b *box) int { return cmp.Compare(a.rect.X+a.rect.Y, b.rect.X+b.rect.Y) })
+	slices.SortStableFunc(boxes, func(a, b *box) int {
+		switch {
+		case a.Pinned == b.Pinned:
+			return cmp.Compare(a.rect.X+a.rect.Y, b.rect.X+b.rect.Y)
+		case a.Pinned:
+			return -1
+		}
+		return 1
+	})
 	for i, b := range boxes {
 		for other := covered(b.rect, boxes[:i]); other != nil; other = covered(b.rect, boxes[:i]) {
 			right, down := other.rect.Right()-b.rect.X, other.rect.Bottom()-b.rect.Y

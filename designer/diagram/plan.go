@@ -2,6 +2,7 @@ package diagram
 
 import (
 	"strconv"
+	"strings"
 
 	"libretto/internal/plan"
 )
@@ -16,14 +17,14 @@ func FromPlan(p *plan.Plan, inside string, link func(id string) string) *Picture
 	level := planLevel{
 		inside:    inside,
 		nodes:     make(map[string]*plan.Node, len(p.Nodes)),
-		instances: make(map[string][]*plan.Node),
+		instances: make(map[nodeTemplate][]*plan.Node),
 		cards:     make(map[string]*Node),
 		link:      link,
 	}
 	for _, node := range p.Nodes {
 		level.nodes[node.ID] = node
-		if level.owns(node) {
-			level.instances[node.Name] = append(level.instances[node.Name], node)
+		if node.State != plan.Existing {
+			level.instances[templateOf(node)] = append(level.instances[templateOf(node)], node)
 		}
 	}
 	for _, node := range p.Nodes {
@@ -41,10 +42,15 @@ func FromPlan(p *plan.Plan, inside string, link func(id string) string) *Picture
 	return &level.picture
 }
 
+// nodeTemplate is what the instances of one node template have in common.
+type nodeTemplate struct{ parent, name string }
+
+func templateOf(node *plan.Node) nodeTemplate { return nodeTemplate{node.Parent, node.Name} }
+
 type planLevel struct {
 	inside    string
 	nodes     map[string]*plan.Node
-	instances map[string][]*plan.Node // of this level, by the name of their template
+	instances map[nodeTemplate][]*plan.Node
 	cards     map[string]*Node
 	link      func(id string) string
 	picture   Picture
@@ -83,10 +89,10 @@ func (l *planLevel) relate(r *plan.Relationship) *Edge {
 // card returns the card that shows node, and adds it on first use.
 func (l *planLevel) card(node *plan.Node) *Node {
 	title, count := node.Name, ""
-	if instances := l.instances[node.Name]; l.owns(node) && len(instances) > maxInstances {
+	if instances := l.instances[templateOf(node)]; node.State != plan.Existing && len(instances) > maxInstances {
 		node, count = instances[0], strconv.Itoa(len(instances))
-	} else if l.owns(node) && l.inside == "" {
-		title = node.ID
+	} else if node.State != plan.Existing {
+		title = strings.TrimPrefix(node.ID, node.Parent+"/")
 	}
 	if card := l.cards[node.ID]; card != nil {
 		return card

@@ -8,8 +8,14 @@ import (
 const (
 	clearance   = 24 // between a card and an arrow that passes it
 	laneSpacing = 12 // between parallel arrows
+	mostLanes   = 12 // that are tried for an arrow that steps aside once
 	tooClose    = 7  // parallel lines nearer than this read as one
 )
+
+// mostEffort bounds the work on one picture, counted in grid points and cards looked at. Past it the
+// remaining arrows, which are the longest, run over whatever is in their way: a tangle that large
+// cannot be followed by eye anyway, and the canvas has to stay quick.
+const mostEffort = 600_000
 
 // router draws arrows as level and upright lines that keep clear of cards and of each other.
 // Arrows with the same tail or the same head may share a line, and so fork and join.
@@ -17,7 +23,9 @@ type router struct {
 	canvas *box
 	tracks [2]map[int][]track // level and upright lines in use, by their y or x in steps of the grid
 	labels map[Point][]*arrow // by the cell of their centre
+	routed map[*box][]*arrow  // by their tails
 	grid   grid
+	effort int // spent so far
 }
 
 // track is a straight part of a route.
@@ -44,8 +52,7 @@ func routeAll(canvas *box, arrows []*arrow, earlier memory, disturbed []Rect) {
 	if len(open) == 0 {
 		return
 	}
-	r := &router{canvas: canvas, tracks: [2]map[int][]track{{}, {}}, labels: map[Point][]*arrow{}}
-	r.grid.budget = searchBudget
+	r := &router{canvas: canvas, tracks: [2]map[int][]track{{}, {}}, labels: map[Point][]*arrow{}, routed: map[*box][]*arrow{}}
 	for _, a := range kept {
 		r.occupy(a)
 		r.addLabel(a)
@@ -56,6 +63,7 @@ func routeAll(canvas *box, arrows []*arrow, earlier memory, disturbed []Rect) {
 		a.Route = r.route(a)
 		r.occupy(a)
 	}
+	r.effort = 0
 	for _, a := range open {
 		r.placeLabel(a)
 	}
@@ -68,20 +76,35 @@ func (r *router) route(a *arrow) []Point {
 		return a.loop()
 	}
 	area := a.tail.root().Box.union(a.head.root().Box).Grow(3 * clearance)
-	walls := a.walls(r.canvas, area, nil)
 	direct := a.directRoutes()
-	for _, route := range direct {
-		if !crosses(route, walls) && r.free(route, a) {
+	if r.effort < mostEffort {
+		walls := r.walls(a, area)
+		for _, route := range direct {
+			if !crosses(route, walls) && r.free(route, a) {
+				return route
+			}
+		}
+		if route := r.search(a, area, walls); route != nil {
 			return route
 		}
-	}
-	if route := r.search(a, area, walls); route != nil {
-		return route
+		// What blocks the way may reach beyond the area.
+		for _, wall := range walls {
+			area = area.union(wall.Grow(2 * clearance))
+		}
+		if route := r.search(a, area, r.walls(a, area)); route != nil {
+			return route
+		}
 	}
 	if len(direct) > 0 {
 		return direct[0]
 	}
 	return a.loop()
+}
+
+func (r *router) walls(a *arrow, area Rect) []Rect {
+	walls := a.walls(r.canvas, area, nil)
+	r.effort += len(r.canvas.guests)/64 + len(walls)
+	return walls
 }
 
 // loop leaves by the right and comes back from the right. It suits an arrow to the card itself or to its host.
@@ -108,28 +131,47 @@ func (a *arrow) walls(host *box, area Rect, walls []Rect) []Rect {
 	return walls
 }
 
-// directRoutes are the plain shapes, the best first: a straight line, or one that steps aside once.
+// directRoutes are the plain shapes, the best first: a straight line, one that steps aside once,
+// and, for a tail with other guests in its way, one that passes below its host.
 func (a *arrow) directRoutes() [][]Point {
 	tail, head := a.tail.Box, a.head.Box
+	tailRoot, headRoot := a.tail.root().Box, a.head.root().Box
+	if a.tail.root() == a.head.root() {
+		tailRoot, headRoot = tail, head
+	}
 	from, to := Point{tail.Right(), tail.Y + HeaderHeight/2}, Point{head.X, head.Y + HeaderHeight/2}
-	start, end, direction := a.tail.root().Box.Right(), a.head.root().Box.X, 1
+	start, end, direction := tailRoot.Right(), headRoot.X, 1
 	if head.Right() < tail.X {
 		from.X, to.X = tail.X, head.Right()
-		start, end, direction = a.tail.root().Box.X, a.head.root().Box.Right(), -1
-	}
-	if a.tail.root() == a.head.root() {
-		start, end = from.X, to.X
+		start, end, direction = tailRoot.X, headRoot.Right(), -1
 	}
 	if (to.X-from.X)*direction < clearance {
 		return nil
 	}
-	if abs(from.Y-to.Y) <= 2*gridStep {
-		return [][]Point{{from, {to.X, from.Y}}}
+	var lanes []int
+	room := max(clearance, min((end-start)*direction-clearance-a.labelWidth(), mostLanes*laneSpacing))
+	for offset := clearance; offset <= room && offset+laneSpacing < (to.X-start)*direction; offset += laneSpacing {
+		lanes = append(lanes, start+offset*direction)
 	}
+
 	var routes [][]Point
-	for offset := clearance; offset <= (end-start)*direction-clearance && len(routes) < 12; offset += laneSpacing {
-		x := start + offset*direction
-		routes = append(routes, []Point{from, {x, from.Y}, {x, to.Y}, to})
+	if abs(from.Y-to.Y) <= 2*gridStep {
+		routes = append(routes, []Point{from, {to.X, from.Y}})
+	} else {
+		for _, x := range lanes {
+			routes = append(routes, []Point{from, {x, from.Y}, {x, to.Y}, to})
+		}
+	}
+	if tail == tailRoot {
+		return routes
+	}
+	foot := Point{tail.X + tail.W/2, tail.Bottom()}
+	y := tailRoot.Bottom() + clearance
+	if abs(y-to.Y) <= 2*gridStep {
+		return append(routes, []Point{foot, {foot.X, y}, {to.X, y}})
+	}
+	for _, x := range lanes {
+		routes = append(routes, []Point{foot, {foot.X, y}, {x, y}, {x, to.Y}, to})
 	}
 	return routes
 }
@@ -152,6 +194,7 @@ func trackOf(a, b Point) (axis int, t track) {
 }
 
 func (r *router) occupy(a *arrow) {
+	r.routed[a.tail] = append(r.routed[a.tail], a)
 	for i := 1; i < len(a.Route); i++ {
 		axis, t := trackOf(a.Route[i-1], a.Route[i])
 		t.arrow = a

@@ -8,16 +8,13 @@ import (
 // Costs are in pixels of extra length that a route would rather take.
 const (
 	bendCost      = 48
-	offSideCost   = 40 // for a top or bottom port, as arrows read best from left to right
-	sharingFactor = 8  // for each pixel along another arrow or along a host's border
+	offSideCost   = 40  // for a top or bottom port, as arrows read best from left to right
+	grazeCost     = 200 // for a bend that leaves little room for the arrow's end
+	sharingFactor = 8   // for each pixel along another arrow or along a host's border
 )
 
-// Past these sizes an arrow is drawn directly, over whatever is in its way: a tangle that large
-// cannot be followed by eye anyway, and the canvas has to stay quick.
-const (
-	maxGridPoints = 20_000
-	searchBudget  = 1_500_000 // grid points for one picture
-)
+// maxGridPoints is the size of the largest grid that is searched.
+const maxGridPoints = 30_000
 
 // headings are right, down, left and up; heading%2 is the axis.
 var headings = [4]Point{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}
@@ -29,13 +26,13 @@ type grid struct {
 	cost   []int32  // by state, which is point*4 + heading; 0 is unreached
 	parent []int32
 	queue  queue
-	budget int
 }
 
 type way uint8
 
 const (
-	shared way = 1 << iota
+	shared way = 1 << iota // with a line that the arrow could be mistaken for
+	forked                 // with another arrow from the same tail
 	blocked
 )
 
@@ -55,9 +52,6 @@ func (p port) cost() int { return p.heading % 2 * offSideCost }
 // search finds the cheapest route with A*, or returns nil.
 func (r *router) search(a *arrow, area Rect, walls []Rect) []Point {
 	g := &r.grid
-	if g.budget < 0 {
-		return nil
-	}
 	var borders []Rect
 	for _, end := range []*box{a.tail, a.head} {
 		for host := end.host; host.Node != nil; host = host.host {
@@ -69,7 +63,7 @@ func (r *router) search(a *arrow, area Rect, walls []Rect) []Point {
 	if points > maxGridPoints {
 		return nil
 	}
-	g.budget -= points
+	r.effort += points
 	g.reset(points)
 	for _, wall := range walls {
 		g.mark(wall, blocked, levelAxis, uprightAxis)
@@ -78,6 +72,15 @@ func (r *router) search(a *arrow, area Rect, walls []Rect) []Point {
 		g.markBorder(b)
 	}
 	r.markRivals(a, area)
+	for _, sibling := range r.routed[a.tail] {
+		for i := 1; i < len(sibling.Route); i++ {
+			axis, _ := trackOf(sibling.Route[i-1], sibling.Route[i])
+			g.mark(span(sibling.Route[i-1], sibling.Route[i]).Grow(1), forked, axis)
+		}
+	}
+	// An upright line just before the head's column would run through the labels there.
+	labels := a.labelWidth() + clearance
+	g.mark(Rect{a.head.root().Box.X - labels, area.Y, labels, area.H}, shared, uprightAxis)
 	return g.cheapest(ports(a.tail.Box), ports(a.head.Box))
 }
 
@@ -90,6 +93,9 @@ func (g *grid) drawLines(a *arrow, area Rect, walls, borders []Rect) {
 	}
 	for _, wall := range walls {
 		surround(wall.Grow(clearance - gridStep/2))
+		if wall.overlaps(a.tail.root().Box) || wall.overlaps(a.head.root().Box) {
+			surround(wall.Grow(gridStep / 2)) // between guests there is less room
+		}
 	}
 	for _, border := range borders {
 		surround(border.Grow(clearance))
@@ -186,6 +192,8 @@ func (g *grid) advance(state, heading int) (next, cost int, ok bool) {
 	cost = Distance(g.point(state), g.point(next))
 	if w&shared != 0 {
 		cost *= sharingFactor
+	} else if w&forked != 0 {
+		cost /= 2
 	}
 	if heading != state%4 {
 		cost += bendCost
@@ -209,8 +217,7 @@ func (g *grid) cheapest(starts, goals [4]port) []Point {
 		}
 		g.cost[state], g.parent[state] = int32(cost), int32(parent)
 		remaining := max(0, target.X-at.X, at.X-target.Right()) + max(0, target.Y-at.Y, at.Y-target.Bottom())
-		// Overrating what remains trades a few pixels of length for a far shorter search.
-		heap.Push(&g.queue, candidate{state, cost, cost + remaining*5/4})
+		heap.Push(&g.queue, candidate{state, cost, cost + remaining})
 	}
 	for _, start := range starts {
 		reach(g.state(start.Point, start.heading), -1, 1+start.cost())
@@ -224,19 +231,21 @@ func (g *grid) cheapest(starts, goals [4]port) []Point {
 			return g.corners(c.state)
 		}
 		for heading := range headings {
+			next, cost, ok := g.advance(c.state, heading)
 			turns := heading != c.state%4
-			if heading == (c.state+2)%4 || (turns && g.grazes(c.state, starts, goals)) {
+			if !ok || heading == (c.state+2)%4 || (turns && g.parent[c.state] < 0) {
 				continue
 			}
-			if next, cost, ok := g.advance(c.state, heading); ok {
-				reach(next, c.state, c.cost+cost)
+			if turns && g.grazes(c.state, starts, goals) {
+				cost += grazeCost
 			}
+			reach(next, c.state, c.cost+cost)
 		}
 	}
 	return nil
 }
 
-// grazes reports whether a point is so near one of the two cards that a bend there leaves no room for the arrow's end.
+// grazes reports whether a point is right beside one of the two cards.
 func (g *grid) grazes(state int, starts, goals [4]port) bool {
 	at := g.point(state)
 	near := func(p [4]port) bool {

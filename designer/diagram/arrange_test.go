@@ -1,0 +1,202 @@
+package diagram
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"libretto/designer/edit"
+)
+
+// randomPicture has nesting, cycles, loops, parallel arrows and cards of many sizes. A seed always gives the same one.
+func randomPicture(seed uint64, nodes, edges int) *Picture {
+	random := rand.New(rand.NewPCG(seed, 0))
+	p := &Picture{}
+	name := func(i int) string { return fmt.Sprintf("n%d", i) }
+	for i := range nodes {
+		node := &Node{ID: name(i), Title: name(i) + strings.Repeat("x", random.IntN(40))}
+		if i > 0 && random.IntN(5) < 2 {
+			node.Host = name(random.IntN(i))
+		}
+		node.Details = make([]string, random.IntN(8)/6)
+		p.Nodes = append(p.Nodes, node)
+	}
+	for i := range edges {
+		p.Edges = append(p.Edges, &Edge{
+			ID:    fmt.Sprint(i),
+			From:  name(random.IntN(nodes)),
+			To:    name(random.IntN(nodes)),
+			Label: []string{"db", "dependency", "log_endpoint"}[random.IntN(3)],
+		})
+	}
+	return p
+}
+
+func randomPositions(seed uint64, p *Picture) Positions {
+	random := rand.New(rand.NewPCG(seed, 1))
+	saved := Positions{}
+	for _, node := range p.Nodes {
+		if random.IntN(2) == 0 {
+			saved[node.ID] = edit.Point{X: random.Float64()*2000 - 1000, Y: random.Float64()*2000 - 1000}
+		}
+	}
+	return saved
+}
+
+func onBorder(r Rect, p Point) bool {
+	at := span(p, p)
+	return r.union(at) == r && !r.overlaps(at)
+}
+
+// checkGeometry holds for every picture: guests lie inside hosts, nothing is covered, and arrows join their ends.
+func checkGeometry(t *testing.T, p *Picture) {
+	t.Helper()
+	for i, node := range p.Nodes {
+		if host := p.Node(node.Host); host != nil {
+			if host.Box.union(node.Box) != host.Box || node.Box.overlaps(host.header()) {
+				t.Errorf("%s %v is not within %s %v", node.ID, node.Box, host.ID, host.Box)
+			}
+			if slices.Index(p.Nodes, host) > i {
+				t.Errorf("%s is painted before its host", node.ID)
+			}
+		}
+		for _, other := range p.Nodes[:i] {
+			if other.Host == node.Host && other.Box.overlaps(node.Box) {
+				t.Errorf("%s %v covers %s %v", node.ID, node.Box, other.ID, other.Box)
+			}
+		}
+	}
+	for _, edge := range p.Edges {
+		route := edge.Route
+		if len(route) < 2 || !onBorder(p.Node(edge.From).Box, route[0]) || !onBorder(p.Node(edge.To).Box, route[len(route)-1]) {
+			t.Fatalf("the route %v does not join %s and %s", route, edge.From, edge.To)
+		}
+		for i := 1; i < len(route); i++ {
+			if (route[i].X == route[i-1].X) == (route[i].Y == route[i-1].Y) {
+				t.Errorf("the route %v has a part that is neither level nor upright", route)
+			}
+		}
+	}
+}
+
+// crossings lists the arrows that run over a card that is neither one of their ends nor around or in one.
+func crossings(p *Picture) []string {
+	related := func(a, b *Node) bool { return a.Box.union(b.Box) == a.Box || a.Box.union(b.Box) == b.Box }
+	var found []string
+	for _, edge := range p.Edges {
+		from, to := p.Node(edge.From), p.Node(edge.To)
+		for _, node := range p.Nodes {
+			if !related(node, from) && !related(node, to) && !related(from, to) && crosses(edge.Route, []Rect{node.Box}) {
+				found = append(found, edge.From+" → "+edge.To+" over "+node.ID)
+			}
+		}
+	}
+	return found
+}
+
+func TestRandomPicturesAreWellFormed(t *testing.T) {
+	for seed := range uint64(300) {
+		nodes := 1 + int(seed%30)
+		for _, withPositions := range []bool{false, true} {
+			p := randomPicture(seed, nodes, int(seed*7)%(nodes+5))
+			var saved Positions
+			if withPositions {
+				saved = randomPositions(seed, p)
+			}
+			p.Arrange(saved, nil)
+			checkGeometry(t, p)
+			if found := crossings(p); !withPositions && len(found) > 0 {
+				t.Errorf("arrows cross cards: %v", found)
+			}
+			if t.Failed() {
+				t.Fatalf("with seed %d and positions %v", seed, saved)
+			}
+		}
+	}
+}
+
+func TestArrangingAgainChangesNothing(t *testing.T) {
+	for seed := range uint64(100) {
+		first, afresh, again := randomPicture(seed, 20, 15), randomPicture(seed, 20, 15), randomPicture(seed, 20, 15)
+		var saved Positions
+		if seed%2 == 0 {
+			saved = randomPositions(seed, first)
+		}
+		first.Arrange(saved, nil)
+		afresh.Arrange(saved, nil)
+		again.Arrange(saved, first)
+		if !reflect.DeepEqual(first, afresh) || !reflect.DeepEqual(first, again) {
+			t.Fatalf("with seed %d the picture differs from one time to the next", seed)
+		}
+	}
+}
+
+func TestAnEditMovesNothingElse(t *testing.T) {
+	for seed := range uint64(100) {
+		before, after := randomPicture(seed, 20, 15), randomPicture(seed, 20, 15)
+		before.Arrange(nil, nil)
+		after.Nodes = append(after.Nodes, &Node{ID: "new", Title: "new"}, &Node{ID: "alone", Title: "alone"})
+		after.Edges = append(after.Edges, &Edge{From: "new", To: "n3"}, &Edge{From: "n7", To: "new"})
+		after.Arrange(nil, before)
+		checkGeometry(t, after)
+		for _, node := range before.Nodes {
+			if now := after.Node(node.ID); now.Box != node.Box {
+				t.Fatalf("with seed %d, %s moved from %v to %v", seed, node.ID, node.Box, now.Box)
+			}
+		}
+	}
+}
+
+func cards(ids ...string) *Picture {
+	p := &Picture{}
+	for _, id := range ids {
+		id, host, _ := strings.Cut(id, " on ")
+		p.Nodes = append(p.Nodes, &Node{ID: id, Title: id, Host: host})
+	}
+	return p
+}
+
+func TestPlaces(t *testing.T) {
+	saved := Positions{"a": {X: -300, Y: 40}, "b": {X: 500, Y: 700}}
+	before := cards("a", "b")
+	before.Arrange(saved, nil)
+	for name, c := range map[string]struct {
+		picture *Picture
+		saved   Positions
+		card    string
+		want    Point
+	}{
+		"a saved position holds":                   {cards("a", "b", "c"), saved, "b", Point{500, 700}},
+		"a renamed card stays":                     {cards("a", "bb"), saved, "bb", Point{500, 700}},
+		"a new host takes its guest's place":       {cards("a", "b on vm", "vm", "c"), saved, "vm", Point{500, 700}},
+		"a position from outside shifts no guest":  {cards("a", "b on a"), saved, "b", Point{-284, 96}},
+		"a position past the canvas is not heeded": {cards("a", "b"), Positions{"b": {X: 1e12}}, "b", Point{500, 700}},
+	} {
+		c.picture.Arrange(c.saved, before)
+		if got := c.picture.Node(c.card).Box.corner(); got != c.want {
+			t.Errorf("%s: %s is at %v, want %v", name, c.card, got, c.want)
+		}
+	}
+}
+
+func TestAHostingCycleIsDrawn(t *testing.T) {
+	p := cards("a on b", "b on c", "c on a", "d on d", "e on nothing")
+	p.Arrange(nil, nil)
+	checkGeometry(t, p)
+	if len(p.Nodes) != 5 {
+		t.Errorf("%d of 5 cards are drawn", len(p.Nodes))
+	}
+}
+
+func BenchmarkArrangeTangle(b *testing.B) {
+	for _, nodes := range []int{100, 1000, 10_000} {
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			for b.Loop() {
+				randomPicture(1, nodes, nodes*3/2).Arrange(nil, nil)
+			}
+		})
+	}
+}

@@ -1,0 +1,146 @@
+// Package palette lists what a designer can add to a template: the node types that it knows, those
+// of the library that it could import, and catalog items that can stand in for a node.
+package palette
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"libretto/catalog"
+	"libretto/designer/diagram"
+	"libretto/internal/library"
+	"libretto/internal/tosca"
+)
+
+// Group is a section of the palette.
+type Group struct {
+	Title   string
+	Entries []Entry
+	Folded  bool // closed until it is opened or searched
+}
+
+// Entry is one thing that can be added.
+type Entry struct {
+	Label       string
+	Description string
+	Kind        diagram.Kind
+	// Name is the type's name in the template or, with Import, in what has to be imported first.
+	Name, Import string
+	// Substitute marks a catalog item. The node gets the substitute directive.
+	Substitute bool
+}
+
+// Groups returns the palette for a template.
+func Groups(t *tosca.Template, sources []*library.Source, substitutes []*catalog.Release) []Group {
+	known := make(map[string]Entry)
+	sections := make(map[string][]Entry)
+	for _, named := range t.Types(tosca.NodeType) {
+		entry := entryFor(named.Type, named.Name, "")
+		if _, listed := known[named.Type.ID]; listed {
+			continue
+		}
+		known[named.Type.ID] = entry
+		title := sectionOf(entry.Kind)
+		if named.Type.File == t.File {
+			title = ownSection
+		}
+		sections[title] = append(sections[title], entry)
+	}
+	importable := libraryGroups(t, sources, known)
+	for _, release := range substitutes {
+		if entry, ok := substituteEntry(release, known); ok {
+			sections[catalogSection] = append(sections[catalogSection], entry)
+		}
+	}
+
+	var groups []Group
+	for _, title := range []string{ownSection, "Compute", "Software", "Data", "Network", "Other", catalogSection} {
+		if entries := sections[title]; len(entries) > 0 {
+			groups = append(groups, Group{Title: title, Entries: sorted(entries)})
+		}
+	}
+	return append(groups, importable...)
+}
+
+const (
+	ownSection     = "In this template"
+	catalogSection = "Catalog"
+)
+
+func sectionOf(kind diagram.Kind) string {
+	switch kind {
+	case diagram.Compute, diagram.Container:
+		return "Compute"
+	case diagram.Software, diagram.Application:
+		return "Software"
+	case diagram.Database, diagram.Storage:
+		return "Data"
+	case diagram.Network, diagram.Security:
+		return "Network"
+	case diagram.Generic:
+	}
+	return "Other"
+}
+
+func entryFor(t *tosca.Type, name, imported string) Entry {
+	return Entry{
+		Label:       diagram.TypeLabel(t.ID),
+		Description: t.Description,
+		Kind:        diagram.KindOf(t.Lineage()),
+		Name:        name,
+		Import:      imported,
+	}
+}
+
+// libraryGroups lists, file by file, the library's node types that are not known yet, and adds them to known.
+func libraryGroups(t *tosca.Template, sources []*library.Source, known map[string]Entry) []Group {
+	var groups []Group
+	for _, source := range sources {
+		imported, ok := importOf(t, source)
+		if !ok {
+			continue
+		}
+		var entries []Entry
+		for _, typ := range source.Types {
+			if _, listed := known[typ.ID]; typ.Kind == tosca.NodeType && !listed {
+				known[typ.ID] = entryFor(typ.Type, typ.ImportedName(), imported)
+				entries = append(entries, known[typ.ID])
+			}
+		}
+		if len(entries) > 0 {
+			groups = append(groups, Group{Title: imported, Entries: sorted(entries), Folded: true})
+		}
+	}
+	return groups
+}
+
+// importOf returns what t would import to know a source's types, if it can. Of the built-in
+// profiles only that of 2.0 is ever imported: an older template has its own already.
+func importOf(t *tosca.Template, source *library.Source) (string, bool) {
+	if source.Entry == nil {
+		return tosca.SimpleProfile, t.Dialect == tosca.V20 && source.Main.Profile == tosca.SimpleProfile
+	}
+	return source.Name, (t.Dialect == tosca.V20) == (source.Main.Dialect == tosca.V20)
+}
+
+// substituteEntry offers an item as the type that it stands in for, if the template can have that type.
+func substituteEntry(release *catalog.Release, known map[string]Entry) (Entry, bool) {
+	entry, ok := known[release.Template.Substitution.Type.ID]
+	entry.Label, entry.Description, entry.Substitute = release.Item.Name, release.Item.Summary, true
+	return entry, ok
+}
+
+// sorted orders entries by name, with abstract types last.
+func sorted(entries []Entry) []Entry {
+	rank := func(e Entry) int {
+		if e.Label == "Root" || strings.HasPrefix(e.Label, "Abstract.") {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Label, b.Label))
+	})
+	return entries
+}
