@@ -13,14 +13,18 @@ import (
 	"libretto/internal/store"
 )
 
-// keptContents is how many versions stay checked in memory.
-const keptContents = 256
+// How many versions stay checked in memory, and how many bytes of files they may have together.
+const (
+	keptContents = 256
+	keptBytes    = 32 << 20
+)
 
 // Catalog is the set of items of one installation.
 type Catalog struct {
 	db       *store.DB
 	library  *library.Library
 	contents *lru.Cache[string, *Content] // by digest
+	kept     atomic.Int64                 // the bytes of their files
 
 	known   atomic.Pointer[index]
 	reading sync.Mutex // held while known is brought up to date
@@ -28,8 +32,9 @@ type Catalog struct {
 
 // New returns the catalog kept in db.
 func New(db *store.DB, lib *library.Library) *Catalog {
-	contents, _ := lru.New[string, *Content](keptContents) // fails only for a size below one
-	c := &Catalog{db: db, library: lib, contents: contents}
+	c := &Catalog{db: db, library: lib}
+	forget := func(_ string, content *Content) { c.kept.Add(-content.size()) }
+	c.contents, _ = lru.NewWithEvict(keptContents, forget) // fails only for a size below one
 	c.known.Store(newIndex(0, map[string]*Item{}))
 	return c
 }

@@ -134,8 +134,25 @@ func (c *Catalog) content(ctx context.Context, digest string) (*Content, error) 
 		return nil, err
 	}
 	content.Form = form.New(content.Template)
-	c.contents.Add(digest, content)
+	c.keep(digest, content)
 	return content, nil
+}
+
+func (c *Catalog) keep(digest string, content *Content) {
+	if known, _ := c.contents.ContainsOrAdd(digest, content); known {
+		return
+	}
+	c.kept.Add(content.size())
+	for c.kept.Load() > keptBytes && c.contents.Len() > 1 {
+		c.contents.RemoveOldest()
+	}
+}
+
+func (c *Content) size() (bytes int64) {
+	for _, data := range c.Bundle.Files {
+		bytes += int64(len(data))
+	}
+	return bytes
 }
 
 // Check returns the content that a bundle would have as a version, with the

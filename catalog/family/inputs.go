@@ -166,7 +166,9 @@ func (u *union) inputFor(p *part, s *slot, values map[*member]any) string {
 	u.showWith(body, p.partID)
 
 	input := Input{Name: name, Replaces: s.def.Name + " of " + p.String()}
-	if !form.IsSecret(s.def) {
+	if form.IsSecret(s.def) {
+		u.notes = append(u.notes, "The items hold different secrets for "+name+", which are now in the presets. Remove them there if each order should bring its own.")
+	} else {
 		for _, value := range found {
 			input.Values = append(input.Values, cmp.Or(tosca.Format(value), "nothing"))
 		}
