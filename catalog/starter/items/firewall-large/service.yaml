@@ -4,7 +4,7 @@ metadata:
   template_name: firewall-large
   template_version: 1.0.0
   display_name: Firewall cluster
-  summary: Realises a firewall of more than 1,000 Mbit/s.
+  summary: Realises a firewall of more than 1,000 Mbit/s, up to 100,000.
   category: Network
   icon: shield
   keywords: [firewall, cluster]
@@ -13,7 +13,7 @@ metadata:
 
 description: |
   Several appliances behind a load balancer: one for every 4,000 Mbit/s, and one
-  to spare. It is chosen for any firewall above 1,000 Mbit/s.
+  to spare. It is chosen for any firewall above 1,000 Mbit/s, up to 100,000.
 
 imports:
   - profile: org.oasis-open.simple:2.0
@@ -49,7 +49,7 @@ service_template:
       - network: [appliance, network]
 
   inputs:
-    throughput: {type: integer, default: 4000}
+    throughput: {type: integer, default: 4000, validation: {$and: [$greater_than: [$value, 0], $less_or_equal: [$value, 100000]]}}
 
   node_templates:
     appliance:
