@@ -78,7 +78,7 @@ func (s *State) seal(slot *Slot) string {
 	if slot.held == nil {
 		return ""
 	}
-	if tosca.Equal(slot.Default, slot.held) {
+	if slot.KeptDefault() {
 		return keptDefault
 	}
 	plain, err := json.Marshal(tosca.Plain(slot.held))

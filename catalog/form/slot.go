@@ -120,7 +120,9 @@ func (s *Slot) Changed() bool {
 func (s *Slot) Kept() bool { return s.conceals() && s.held != nil && s.held != "" }
 
 // KeptDefault reports whether that value is the default.
-func (s *Slot) KeptDefault() bool { return s.Kept() && tosca.Equal(s.Default, s.held) }
+func (s *Slot) KeptDefault() bool {
+	return s.Kept() && tosca.Format(s.Default) == tosca.Format(s.held)
+}
 
 // Optional reports whether the slot can be left without a value.
 func (s *Slot) Optional() bool {

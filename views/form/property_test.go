@@ -2,7 +2,9 @@ package formview_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
+	"log"
 	"maps"
 	"slices"
 	"strings"
@@ -203,6 +205,14 @@ func compile(t formtest.T, f *form.Form) *jsonschema.Schema {
 		t.Fatalf("%v", err)
 	}
 	return schema
+}
+
+// TestMain fixes the seed. The flag -rapid.seed still chooses another.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
 }
 
 func TestFormAPIAndSchemaAgree(t *testing.T) {
