@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"net/url"
+	"slices"
 
 	"libretto/catalog/form"
 	"libretto/designer/edit"
@@ -52,6 +53,9 @@ func (d Draft) presetPanel(s Subject) *Panel {
 	locked := &Section{Title: "Locked", Note: "cannot be changed when ordering", Empty: "Give the preset a value first."}
 	if len(locks.Options) > 0 {
 		locked.Editors = []*Editor{{ID: locks.Name, Inputs: []*Input{locks}, apply: func(posted url.Values) (*edit.Op, error) {
+			if slices.Equal(slices.Sorted(slices.Values(posted[locks.Name])), slices.Sorted(slices.Values(preset.Locked))) {
+				return nil, nil
+			}
 			return change(append([]string{}, posted[locks.Name]...), "locked")
 		}}}
 	}

@@ -132,6 +132,11 @@ func (d Draft) dangling(a assignment) *Section {
 	if a.NodeType != a.Def.Node {
 		op.Type = d.nameOf(a.NodeType)
 	}
+	if a.CapabilityName != a.Def.CapabilityName {
+		op.Capability = a.CapabilityName
+	} else if a.CapabilityType != a.Def.Capability {
+		op.Capability = d.nameOf(a.CapabilityType)
+	}
 	own := slices.DeleteFunc(slices.Clone(a.Filters), func(e *tosca.Expr) bool { return slices.Contains(a.Def.Filters, e) })
 	fitting := d.typeOptions(tosca.NodeType, a.fits)
 	// Another type has other properties, so the conditions go with the old one.

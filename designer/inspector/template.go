@@ -161,12 +161,15 @@ func (d Draft) members(list place, t *tosca.Type, groups []*tosca.Group) *Editor
 	before := in.Values
 	editor := &Editor{ID: in.Name, Inputs: []*Input{in}, apply: func(posted url.Values) (*edit.Op, error) {
 		after := slices.Clone(posted[in.Name])
-		if len(after) == 0 {
-			return list.unset(), nil
-		}
 		// Those that stay keep their order, ahead of the new ones.
 		position := func(name string) int { return cmp.Or(slices.Index(before, name)+1, len(before)+1) }
 		slices.SortStableFunc(after, func(a, b string) int { return position(a) - position(b) })
+		switch {
+		case slices.Equal(after, before):
+			return nil, nil
+		case len(after) == 0:
+			return list.unset(), nil
+		}
 		return list.set(after), nil
 	}}
 	if len(in.Options) == 0 {
