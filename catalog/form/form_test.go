@@ -2,6 +2,7 @@ package form_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -248,6 +249,20 @@ func TestPresetsSurviveBeingWritten(t *testing.T) {
 		if !reflect.DeepEqual(f.Presets, presets) {
 			t.Errorf("%s: got %+v", dialect, f.Presets)
 		}
+	}
+}
+
+func TestTypesThatDoubleStaySmall(t *testing.T) {
+	types := "data_types:\n  T60: {properties: {leaf: {type: string}}}\n"
+	for i := range 60 {
+		types += fmt.Sprintf("  T%d: {properties: {a: {type: T%d}, b: {type: T%[2]d}}}\n", i, i+1)
+	}
+	f := formtest.New(t, formtest.Source("tree: {type: T0}")+types)
+	if n := len(f.Fill(form.Options{}).Params()); n > 100_000 {
+		t.Errorf("the form has %d controls", n)
+	}
+	if n := len(formtest.JSON(t, f.JSONSchema())); n > 100_000 {
+		t.Errorf("the schema has %d bytes", n)
 	}
 }
 

@@ -22,13 +22,19 @@ func tooMany(c *checker, at path, n int) bool {
 	return n > MaxRows
 }
 
+// mostUnasked is the number of slots beyond which even a required group waits
+// to be asked for. Types that each require two of the next would double them
+// at every level.
+const mostUnasked = 20_000
+
 // group is a data type with properties. One that is optional is left out
 // until it is asked for.
 type group struct{}
 
 func (k group) show(s *Slot, v any) {
 	values, given := v.(map[string]any)
-	if given || s.Required && !s.Computed && !s.recurs() && (!s.editor || s.Default == nil) {
+	wanted := s.Required && !s.Computed && (!s.editor || s.Default == nil)
+	if given || wanted && !s.recurs() && s.state.made < mostUnasked {
 		k.open(s, values)
 	}
 }
@@ -114,8 +120,8 @@ func (rows) read(s *Slot, p *post) {
 	s.Slots = nil
 	for i := range min(len(p.values[s.Name+partRow]), MaxRows+1) {
 		row := s.child(s.Entry, nil)
-		// Rows may have moved, so one that was there before lends only its text.
-		if i < len(before) && !s.holdsSecret && !s.Entry.Nested() {
+		// Rows may have moved, so none takes a secret from the one that was in its place.
+		if i < len(before) && !s.holdsSecret {
 			row = before[i]
 		}
 		name := fmt.Sprintf("%s.%d", s.Name, i)

@@ -59,6 +59,7 @@ func escape(name string) string { return strings.ReplaceAll(url.QueryEscape(name
 // child returns a slot inside s that shows v, or the field's default for nil.
 func (s *Slot) child(f *Field, v any) *Slot {
 	child := &Slot{Field: f, parent: s, state: s.state}
+	s.state.made++
 	if f.Secret && v == Mask {
 		v = nil
 	}

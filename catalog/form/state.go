@@ -56,6 +56,7 @@ type State struct {
 
 	root *Slot
 	opts Options
+	made int // slots
 }
 
 // Fill returns the form as it is first shown: with the defaults, then the

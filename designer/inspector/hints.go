@@ -88,6 +88,9 @@ func (d Draft) wording(p place, def *tosca.Property) []*Editor {
 	if !field.Nested() && field.Schema.Base() != tosca.BooleanBase && field.Control != form.Range {
 		editors = append(editors, d.choices(hints.at(form.HintChoices), field))
 	}
+	if len(field.Choices) == 0 && (field.Control == form.Number || len(field.Controls()) > 0) {
+		editors = append(editors, hints.textEditor(form.HintPlaceholder, "Example", "Shown in the empty box", Text))
+	}
 	if controls := field.Controls(); len(controls) > 0 {
 		names := map[form.Control]string{
 			form.Text: "One line", form.LongText: "Several lines", form.Email: "Email address", form.URL: "Web address",

@@ -246,7 +246,7 @@ func (p place) at(keys ...string) place {
 // entry returns the place of a list's entry, which may be one past its end.
 func (p place) entry(i int) place {
 	entries := append(p.yaml.List(), tosca.Metadata{})
-	p.path, p.yaml = append(p.path[:len(p.path):len(p.path)], i), entries[i]
+	p.path, p.yaml = append(p.path[:len(p.path):len(p.path)], i), entries[min(i, len(entries)-1)]
 	return p
 }
 

@@ -150,7 +150,14 @@ func (d Draft) dangling(a assignment) *Section {
 		filtered.Filter = all
 		return &filtered
 	})
-	return &Section{Title: "Which one", Editors: []*Editor{nodeType, filter, d.matches(a.node, a.name)}}
+	section := &Section{Title: "Which one", Editors: []*Editor{nodeType, filter, d.matches(a.node, a.name)}}
+	body := nodePlace(a.node).at("requirements").entry(slices.Index(a.node.Requirements, a.Requirement)).at(a.name)
+	if d.Dialect == tosca.V20 && len(body.yaml.Keys()) > 0 {
+		optional := toggle("optional", "Optional", a.Optional, func(is bool) *edit.Op { return body.at("optional").set(is) })
+		optional.Note = "An order goes through even if nothing matches."
+		section.Editors = append(section.Editors, optional)
+	}
+	return section
 }
 
 func (d Draft) relationship(a assignment) *Section {

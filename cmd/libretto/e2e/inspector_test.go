@@ -87,7 +87,7 @@ func (in inspection) enter(label, text string) {
 // wrote waits for the draft's text to hold each of some texts.
 func (in inspection) wrote(texts ...string) {
 	for _, text := range texts {
-		in.WaitUntil(fmt.Sprintf(`fetch("/api/v1/drafts/%s/source").then((r) => r.text()).then((s) => s.includes(%q))`, in.draft, text))
+		in.WaitUntil(fmt.Sprintf(`fetch("/api/v1/drafts/%s/source").then((r) => r.text()).then((s) => s.includes(%q) || null)`, in.draft, text))
 	}
 }
 
