@@ -1,4 +1,104 @@
 package web
 
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"libretto/catalog/form"
+	"libretto/designer"
+	"libretto/designer/edit"
+	"libretto/designer/inspector"
+	"libretto/internal/auth"
+	"libretto/internal/plan"
+	inspectorview "libretto/views/inspector"
+)
+
 func (s *Server) formRoutes() {
+	s.get("/drafts/:id/inspector", auth.Designer, s.showInspector)
+	s.post("/drafts/:id/inspector", auth.Designer, s.readEditor)
+	s.post("/drafts/:id/inspector/picker", auth.Designer, s.showPicker)
+	s.get("/drafts/:id/form", auth.Designer, s.showFormTab)
+	s.post("/drafts/:id/form", auth.Designer, s.showFormTab)
+}
+
+func (s *Server) inspected(c echo.Context) (inspector.Draft, *designer.Snapshot, error) {
+	ctx, actor := caller(c)
+	snapshot, err := s.drafts.Open(ctx, actor, c.Param("id"))
+	if err != nil {
+		return inspector.Draft{}, nil, err
+	}
+	matches := func(node, requirement string) (*plan.Selection, error) {
+		return s.inventory.Matches(ctx, actor, snapshot.Good, node, requirement)
+	}
+	return inspector.Draft{Template: snapshot.Good, Bundle: snapshot.Bundle, Matches: matches}, snapshot, nil
+}
+
+func (s *Server) showInspector(c echo.Context) error {
+	draft, snapshot, err := s.inspected(c)
+	if err != nil {
+		return err
+	}
+	return render(c, inspectorview.Panel(draft.Panel(inspector.SubjectOf(c.QueryParams())), snapshot.Broken))
+}
+
+func (s *Server) postedEditor(c echo.Context) (*inspector.Editor, error) {
+	draft, _, err := s.inspected(c)
+	if err != nil {
+		return nil, err
+	}
+	return draft.Editor(inspector.SubjectOf(c.QueryParams()), c.Request().PostFormValue(inspectorview.ParamEditor))
+}
+
+// An editorAnswer tells the inspector's script what a posted editor asks for.
+// The script applies the operation over its own connection, in order with the
+// rest of what that person does.
+type editorAnswer struct {
+	Op      *edit.Op `json:"op,omitempty"`
+	Next    string   `json:"next,omitempty"`
+	Settled bool     `json:"settled"`
+	HTML    string   `json:"html"`
+}
+
+func (s *Server) readEditor(c echo.Context) error {
+	editor, err := s.postedEditor(c)
+	if err != nil {
+		return err
+	}
+	outcome := editor.Post(c.Request().PostForm)
+	var html strings.Builder
+	if err := inspectorview.Editor(inspector.SubjectOf(c.QueryParams()), editor).Render(c.Request().Context(), &html); err != nil {
+		return err
+	}
+	answer := editorAnswer{Op: outcome.Op, Settled: outcome.Settled, HTML: html.String()}
+	if outcome.Then != nil {
+		answer.Next = outcome.Then.Query()
+	}
+	return c.JSON(http.StatusOK, answer)
+}
+
+func (s *Server) showPicker(c echo.Context) error {
+	editor, err := s.postedEditor(c)
+	if err != nil {
+		return err
+	}
+	search := c.Request().PostFormValue("search")
+	picker, err := editor.Picker(c.Request().PostForm, search)
+	if err != nil {
+		return err
+	}
+	return render(c, inspectorview.Picker(picker, search))
+}
+
+func (s *Server) showFormTab(c echo.Context) error {
+	draft, _, err := s.inspected(c)
+	if err != nil {
+		return err
+	}
+	state, done, err := s.formState(c, form.New(draft.Template), form.Options{})
+	if done || err != nil {
+		return err
+	}
+	return render(c, inspectorview.FormTab(state, c.Request().URL.Path))
 }

@@ -165,7 +165,6 @@ func (s *session) sound() {
 		s.Fatalf("%q\n%s", warnings, s.draft.Source)
 	}
 	lookingChangesNothing(s.T, s.draft)
-	s.Logf("%s", s.draft.Source)
 }
 
 // lookingChangesNothing posts, untouched, each editor of each panel that can be reached.

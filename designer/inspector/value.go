@@ -142,10 +142,10 @@ func (v *Value) apply(posted url.Values) (*edit.Op, error) {
 		value = ""
 	}
 	switch {
-	case value == nil:
-		return v.Reset(), nil
 	case faulty == nil && same(before[name], value):
 		return nil, nil
+	case value == nil:
+		return v.Reset(), nil
 	case v.write != nil:
 		return v.write(written(value))
 	}
