@@ -49,6 +49,7 @@ node_types:
       version: {type: version, required: false}
       price: {type: float, required: false}
       fast: {type: boolean, required: false}
+      label: {type: string, required: false}
       password: {type: string, required: false}
     capabilities: {main: Pool}
   Twin:

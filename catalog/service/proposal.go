@@ -63,7 +63,7 @@ func (s *Services) plan(ctx context.Context, p *Proposal, how planning) error {
 		Template: source.Template, Inputs: p.wanted.inputs, Secret: source.Form.HoldsSecret,
 		Inventory: p.view, Substitutes: substitutes, Choices: how.choices, Keep: how.keep,
 	}
-	if p.wanted.plan, err = makePlan(ctx, req); err != nil {
+	if p.wanted.plan, err = explainedPlan(ctx, req); err != nil {
 		return err
 	}
 	if !how.findOnly {
@@ -123,6 +123,39 @@ type NoPlan struct {
 
 func (e *NoPlan) Error() string { return e.fault.Error() }
 func (e *NoPlan) Unwrap() error { return e.fault }
+
+// explainedPlan keeps the planner's own reasons if the choices only confirm what it would pick.
+func explainedPlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
+	if len(req.Choices) == 0 {
+		return makePlan(ctx, req)
+	}
+	free := req
+	free.Choices = nil
+	if p, err := plan.Make(ctx, free); err == nil && confirms(req.Choices, p) {
+		return p, nil
+	}
+	p, err := makePlan(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	for key := range req.Choices {
+		if !slices.ContainsFunc(p.Selections, func(sel *plan.Selection) bool { return sel.Key == key }) {
+			return nil, fault.InField(ChoiceField+key, "There is nothing called “%s” to choose for.", key)
+		}
+	}
+	return p, nil
+}
+
+func confirms(choices map[string][]string, p *plan.Plan) bool {
+	confirmed := 0
+	for _, sel := range p.Selections {
+		ids, given := choices[sel.Key]
+		if given && slices.EqualFunc(ids, sel.Chosen, func(id string, c plan.Candidate) bool { return id == c.Resource }) {
+			confirmed++
+		}
+	}
+	return confirmed == len(choices)
+}
 
 func makePlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
 	made, err := plan.Make(ctx, req)

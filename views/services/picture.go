@@ -7,6 +7,7 @@ import (
 
 	"libretto/catalog/service"
 	"libretto/designer/diagram"
+	"libretto/designer/edit"
 	"libretto/internal/plan"
 	"libretto/views/items"
 )
@@ -17,6 +18,11 @@ const mostDrawnSteps = 60
 // picture draws one level of a plan. link, which may be nil, gives the address that opens a part.
 func picture(source *service.Source, p *plan.Plan, inside string, link func(id string) string) *diagram.Picture {
 	pic := diagram.FromPlan(p, inside, link).Plain()
+	for _, card := range pic.Nodes {
+		if !strings.HasPrefix(card.ID, plan.InventoryPrefix) {
+			card.Title = counted(card.Title)
+		}
+	}
 	if inside == "" {
 		return items.Arranged(pic, source.Content)
 	}
@@ -69,6 +75,7 @@ func stages(steps []*plan.Step) [][]*plan.Step {
 	return all
 }
 
+// stepsPicture draws each stage as a row.
 func stepsPicture(p *plan.Plan, steps []*plan.Step) *diagram.Picture {
 	pic := &diagram.Picture{}
 	for _, step := range steps {
@@ -90,6 +97,27 @@ func stepsPicture(p *plan.Plan, steps []*plan.Step) *diagram.Picture {
 			pic.Edges = append(pic.Edges, &diagram.Edge{From: before, To: step.ID, Label: "if it fails", Dashed: true})
 		}
 	}
-	pic.Arrange(nil, nil)
+	pic.Arrange(nil, nil) // which gives the cards their sizes
+	pic.Arrange(inRows(pic, stages(steps)), nil)
 	return pic
+}
+
+// inRows places the cards of each stage side by side, centred below the stage before.
+func inRows(pic *diagram.Picture, stages [][]*plan.Step) diagram.Positions {
+	const gap, rowGap = 24, 48
+	positions, y := diagram.Positions{}, 0
+	for _, stage := range stages {
+		width, height := -gap, 0
+		for _, step := range stage {
+			box := pic.Node(step.ID).Box
+			width, height = width+box.W+gap, max(height, box.H)
+		}
+		x := -width / 2
+		for _, step := range stage {
+			positions[step.ID] = edit.Point{X: float64(x), Y: float64(y)}
+			x += pic.Node(step.ID).Box.W + gap
+		}
+		y += height + rowGap
+	}
+	return positions
 }

@@ -4,8 +4,11 @@ package serviceview
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"libretto/catalog/form"
 	"libretto/catalog/service"
@@ -32,7 +35,20 @@ func stateWords(state target.State) (ui.Tone, string) {
 	}
 }
 
-func spaced(name string) string { return strings.NewReplacer("_", " ", "/", " › ").Replace(name) }
+var instanceIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+]`) })
+
+// counted numbers instances as people do: "site[0]" is "site 1".
+func counted(name string) string {
+	return instanceIndex().ReplaceAllStringFunc(name, func(index string) string {
+		n, _ := strconv.Atoi(strings.Trim(index, "[]"))
+		return " " + strconv.Itoa(n+1)
+	})
+}
+
+// spaced words the id of a node, such as "edge_firewall[0]/vm".
+func spaced(id string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(counted(id), "_", " "), "/", " › ")
+}
 
 // partName returns what to call a node of any of the plans.
 func partName(id string, plans ...*plan.Plan) string {
