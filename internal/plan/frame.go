@@ -50,8 +50,25 @@ func (f *frame) typed(e *tosca.Expr, def *tosca.Property) (value, error) {
 		return value{typed, f.tainted}, nil
 	case len(f.problems) > known:
 		return value{}, errReported
+	case violations[0].Clause != nil && f.meansNone(e, typed):
+		f.warn(problemAt(f.scope.template.Inputs.Get(tosca.Format(e.Args[0].Value)).Origin, f.node,
+			"the %s of %s is zero, which is taken to mean none, although it %s", def.Name, f.self, violations[0].Message))
+		return value{typed, f.tainted}, nil
 	}
 	return value{}, errors.New(wording(violations[0]))
+}
+
+// meansNone reports whether a value is a zero quantity that a 1.x template's
+// author offers for an input. Production catalogs say "no disk" with a size of
+// 0 GB, although a volume has at least 1 MB.
+func (f *frame) meansNone(e *tosca.Expr, v any) bool {
+	name, isInput := e.Input()
+	input := f.scope.template.Inputs.Get(name)
+	if quantity, ok := v.(tosca.Scalar); !ok || quantity.Quantity != 0 || !isInput || input == nil || f.scope.template.Dialect == tosca.V20 {
+		return false
+	}
+	preset, _ := input.Default.Constant()
+	return tosca.Equal(v, preset) || slices.ContainsFunc(tosca.Rules(input.Clauses()...), func(r tosca.Rule) bool { return r.Op == "valid_values" })
 }
 
 // looksAround reports whether a schema has clauses that read other values, and

@@ -95,7 +95,7 @@ func mustPlan(t testing.TB, req plan.Request) *plan.Plan {
 }
 
 // mustFail returns the error of a request that has no plan, which must say all of want.
-func mustFail(t testing.TB, req plan.Request, want ...string) *plan.Error {
+func mustFail(t testing.TB, req plan.Request, want ...string) plan.Error {
 	t.Helper()
 	_, err := plan.Make(t.Context(), req)
 	failure, ok := errors.AsType[*plan.Error](err)
@@ -107,7 +107,7 @@ func mustFail(t testing.TB, req plan.Request, want ...string) *plan.Error {
 			t.Errorf("the error does not say %q:\n%v", part, failure)
 		}
 	}
-	return failure
+	return *failure
 }
 
 func resourcesOf(t testing.TB, template *tosca.Template) []*plan.Resource {

@@ -45,7 +45,7 @@ func (p *planner) substitute(inst *instance, last bool) (bool, error) {
 	}
 	var reasons []string
 	for _, r := range record.Rejected {
-		reasons = append(reasons, r.Source.String()+": "+r.Reason)
+		reasons = append(reasons, fmt.Sprintf("%s: %s", r.Source, r.Reason))
 	}
 	outcome := "there is none"
 	if len(reasons) > 0 {

@@ -22,6 +22,7 @@ var departures = []struct{ fact, versions, reason string }{
 	{"interface_types/Relationship.Configure/operations/remove_source", "2.0", "as in 1.x"},
 	{"node_types/tosca.nodes.Compute/requirements/local_storage/node", "1.2", "the copy names tosca.nodes.BlockStorage, which 1.2 lacks"},
 	{"node_types/tosca.nodes.Storage.BlockStorage", "1.1", "1.1 uses both names for a volume"},
+	{"node_types/tosca.nodes.Database/properties/name/required", "1.0", "the examples of 1.0 leave it out, as real templates do"},
 	{"node_types/Database/properties/port/required", "2.0", "it is optional in every edition of the standard"},
 	{"node_types/Storage.ObjectStorage/properties/maxsize/required", "2.0", "it is optional in every edition of the standard"},
 	{"data_types/scalar-unit.", "2.0", "the copy uses 1.x's units, which 2.0 lacks"},

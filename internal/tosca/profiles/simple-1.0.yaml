@@ -16,6 +16,19 @@ node_types:
     capabilities:
       storage_endpoint: {type: tosca.capabilities.Endpoint}
 
+  tosca.nodes.Database:
+    derived_from: tosca.nodes.Root
+    description: One database inside a database server.
+    properties:
+      name: {type: string, required: false, description: What the database is called on its server.}
+      port: {type: integer, required: false, description: The port that clients connect to.}
+      user: {type: string, required: false, description: The account that owns it.}
+      password: {type: string, required: false, description: The password of that account.}
+    capabilities:
+      database_endpoint: {type: tosca.capabilities.Endpoint.Database}
+    requirements:
+      - host: {capability: tosca.capabilities.Container, node: tosca.nodes.DBMS, relationship: tosca.relationships.HostedOn}
+
   tosca.nodes.Container.Application:
     derived_from: tosca.nodes.Root
     description: An application that is packaged as a container.
