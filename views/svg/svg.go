@@ -71,9 +71,6 @@ func cardClass(n *diagram.Node) string {
 	if n.HasGuest {
 		classes = append(classes, "is-host")
 	}
-	if n.Host == "" {
-		classes = append(classes, "is-root")
-	}
 	if n.Placeholder {
 		classes = append(classes, "is-placeholder")
 	}

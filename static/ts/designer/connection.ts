@@ -1,0 +1,106 @@
+import { Refused } from "./link";
+import type { Message, Op, Presence, Result } from "./protocol";
+import { Signal } from "./signal";
+
+export type ConnectionState = "connecting" | "online" | "offline" | "closed";
+
+interface Pending {
+  op: Op;
+  resolve(result: Result): void;
+  reject(error: Error): void;
+}
+
+const firstRetry = 250;
+const slowestRetry = 5000;
+
+/** The WebSocket to a draft's room. It reconnects by itself, and sends again what got no answer. */
+export class Connection {
+  readonly client = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  readonly received = new Signal<Message>();
+  /** The state has changed, or the number of unanswered operations. */
+  readonly changed = new Signal();
+  state: ConnectionState = "connecting";
+  revision: number | undefined;
+
+  private socket: WebSocket | undefined;
+  private readonly pending = new Map<number, Pending>();
+  private lastId = 0;
+  private retry = firstRetry;
+
+  constructor(private readonly draft: string) {}
+
+  get busy(): boolean {
+    return this.pending.size > 0;
+  }
+
+  open(): void {
+    const url = new URL(`/drafts/${this.draft}/live`, location.href);
+    url.protocol = location.protocol.replace("http", "ws");
+    url.searchParams.set("client", this.client);
+    if (this.revision !== undefined) url.searchParams.set("revision", String(this.revision));
+    this.socket = new WebSocket(url);
+    this.socket.onmessage = (event: MessageEvent<string>) => {
+      this.receive(JSON.parse(event.data) as Message);
+    };
+    this.socket.onclose = () => {
+      this.reconnect();
+    };
+  }
+
+  apply(op: Op): Promise<Result> {
+    if (this.state === "closed") return Promise.reject(new Error("This draft is no longer open."));
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastId;
+      this.pending.set(id, { op, resolve, reject });
+      this.send({ type: "op", id, op });
+      this.changed.emit();
+    });
+  }
+
+  /** Sends typed changes, and returns the id that the answer will have. */
+  push(file: string, updates: unknown[]): number {
+    const id = ++this.lastId;
+    this.send({ type: "push", id, file, base: this.revision, updates });
+    return id;
+  }
+
+  show(presence: Presence): void {
+    this.send({ type: "presence", presence });
+  }
+
+  private send(request: object): void {
+    if (this.state === "online") this.socket?.send(JSON.stringify(request));
+  }
+
+  private receive(message: Message): void {
+    if (message.type === "welcome" || message.type === "resumed" || message.type === "change") {
+      this.revision = message.revision ?? 0;
+    }
+    if (message.type === "welcome" || message.type === "resumed") {
+      this.state = "online";
+      this.retry = firstRetry;
+      for (const [id, { op }] of this.pending) this.send({ type: "op", id, op });
+    }
+    if (message.type === "closed") this.state = "closed";
+    this.answer(message);
+    this.received.emit(message);
+    this.changed.emit();
+  }
+
+  private answer({ id = 0, result, refusal }: Message): void {
+    const pending = this.pending.get(id);
+    this.pending.delete(id);
+    if (refusal) pending?.reject(new Refused(refusal));
+    else pending?.resolve(result ?? { revision: this.revision ?? 0 });
+  }
+
+  private reconnect(): void {
+    if (this.state === "closed") return;
+    this.state = "offline";
+    this.changed.emit();
+    window.setTimeout(() => {
+      this.open();
+    }, this.retry);
+    this.retry = Math.min(2 * this.retry, slowestRetry);
+  }
+}

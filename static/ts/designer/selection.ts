@@ -1,0 +1,81 @@
+import type { Selected } from "./link";
+import type { Arrow, Card } from "./protocol";
+import type { Scene } from "./scene";
+import { Signal } from "./signal";
+
+/** Where a selection was made, so that that place does not answer its own change. */
+export type Origin = "canvas" | "source" | "elsewhere";
+
+/** What this editor has selected: some cards, or one arrow. */
+export class Selection {
+  readonly changed = new Signal<Origin>();
+  private ids = new Set<string>();
+  private arrowId: string | undefined;
+
+  constructor(private readonly scene: Scene) {
+    scene.changed.listen(({ added, gone }) => {
+      this.follow(added, gone);
+    });
+  }
+
+  get cards(): Card[] {
+    return [...this.ids].flatMap((id) => this.scene.cards.get(id) ?? []);
+  }
+
+  /** The selected cards that are nodes of the template. */
+  get nodes(): Card[] {
+    return this.cards.filter(({ dangling }) => !dangling);
+  }
+
+  /** The node, if it is all that is selected. */
+  get node(): Card | undefined {
+    return this.ids.size === 1 ? this.nodes[0] : undefined;
+  }
+
+  /** The selected arrow, or that of a placeholder that is selected alone. */
+  get arrow(): Arrow | undefined {
+    const [first, second] = this.cards;
+    return this.scene.arrows.get(this.arrowId ?? (first?.dangling && !second ? first.id : ""));
+  }
+
+  has(id: string): boolean {
+    return this.ids.has(id);
+  }
+
+  set(ids: Iterable<string>, origin: Origin = "canvas"): void {
+    const next = new Set(ids);
+    if (this.arrowId === undefined && next.size === this.ids.size && [...next].every((id) => this.ids.has(id))) return;
+    this.ids = next;
+    this.arrowId = undefined;
+    this.changed.emit(origin);
+  }
+
+  toggle(id: string): void {
+    this.set(this.has(id) ? [...this.ids].filter((other) => other !== id) : [...this.ids, id]);
+  }
+
+  setArrow(id: string): void {
+    this.ids = new Set();
+    this.arrowId = id;
+    this.changed.emit("canvas");
+  }
+
+  describe(): Selected {
+    const { arrow } = this;
+    if (!arrow) return { nodes: this.nodes.map(({ id }) => id) };
+    return { nodes: [], edge: { node: arrow.from, requirement: arrow.requirement, index: arrow.index } };
+  }
+
+  /** Lets go of what has gone. One node gone and one come is a rename, which the selection follows. */
+  private follow(added: string[], gone: string[]): void {
+    const isNode = (id: string): boolean => this.scene.cards.get(id)?.dangling === false;
+    const lost = gone.filter((id) => this.ids.has(id));
+    const come = added.filter(isNode);
+    if (lost.length > 0) {
+      const kept = [...this.ids].filter((id) => this.scene.cards.has(id));
+      this.set(lost.length === 1 && come.length === 1 ? [...kept, ...come] : kept, "source");
+    } else if (this.arrowId !== undefined && !this.scene.arrows.has(this.arrowId)) {
+      this.set([]);
+    }
+  }
+}

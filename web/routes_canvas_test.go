@@ -1,0 +1,13 @@
+package web
+
+import "libretto/internal/auth"
+
+func init() {
+	allow(auth.Designer,
+		"GET /drafts/:id",
+		"GET /drafts/:id/picture.svg",
+		"GET /drafts/:id/palette",
+		"GET /drafts/:id/targets",
+		"GET /drafts/:id/completions",
+	)
+}
