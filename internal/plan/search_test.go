@@ -261,3 +261,31 @@ func TestPreview(t *testing.T) {
 		t.Error("a requirement that does not exist has a preview")
 	}
 }
+
+func TestCapabilityOccurrencesAndSources(t *testing.T) {
+	template := check(t, `
+tosca_definitions_version: tosca_simple_yaml_1_3
+node_types:
+  Disk:
+    derived_from: tosca.nodes.Storage.BlockStorage
+    capabilities: {attachment: {type: tosca.capabilities.Attachment, occurrences: [0, 1]}}
+  Guest:
+    derived_from: tosca.nodes.Root
+    requirements: [host: {capability: tosca.capabilities.Compute, occurrences: [0, 1]}]
+topology_template:
+  relationship_templates:
+    mount: {type: tosca.relationships.AttachesTo, properties: {location: {concat: [/, {get_property: [TARGET, name]}]}}}
+  node_templates:
+    first: {type: Disk, properties: {name: one}}
+    second: {type: Disk, properties: {name: two}}
+    a: {type: tosca.nodes.Compute, requirements: [local_storage: {relationship: mount}]}
+    b: {type: tosca.nodes.Compute, requirements: [local_storage: {relationship: mount}]}
+    guest: {type: Guest, requirements: [host: {capability: tosca.capabilities.Compute}]}
+  outputs:
+    where: {value: {get_property: [mount, location]}}`)
+	mustFail(t, plan.Request{Template: template}, "a: host does not serve a Guest")
+	p := mustPlan(t, plan.Request{Template: template, Trial: true})
+	wantEdges(t, p, "a local_storage first", "b local_storage second")
+	wantValues(t, p.Relationships[1].Properties, map[string]string{"location": "/two"})
+	wantValues(t, p.Outputs, map[string]string{"where": "/one"})
+}

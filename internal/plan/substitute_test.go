@@ -148,3 +148,43 @@ func TestMappedCapabilityIsOfferedOnce(t *testing.T) {
 	req.Inventory = plan.NewScan(mustPlan(t, abstractRequest(t, 1)).Resources(func(id string) string { return id }))
 	wantText(t, targets(mustPlan(t, req)), "db")
 }
+
+func TestRequirementMappingRules(t *testing.T) {
+	request := func(mappings, nodes string) plan.Request {
+		return plan.Request{
+			Template: service(t, `
+  node_templates:
+    a: {type: Db, properties: {region: eu}}
+    b: {type: Db, properties: {region: us}}
+    top:
+      type: App
+      directives: [substitute]
+      requirements: [db: {node: a, relationship: {properties: {label: first}}}, db: {node: b, relationship: {properties: {label: second}}}]
+  outputs: {sessions: {value: {$get_attribute: [top, RELATIONSHIP, db, ALL, session]}}}`),
+			Substitutes: []plan.Substitute{substitute("inner", check(t, `
+tosca_definitions_version: tosca_2_0
+imports: [types.yaml]
+node_types:
+  Single: {derived_from: App, requirements: [db: {count_range: [0, 1]}]}
+service_template:
+  substitution_mappings:
+    node_type: App
+    properties: {[RELATIONSHIP, db, ALL, label]: labels}
+    attributes: {[RELATIONSHIP, db, ALL, session]: sessions}
+    requirements: `+mappings+`
+  inputs: {labels: {type: list, entry_schema: string}}
+  outputs: {sessions: {type: list, entry_schema: string, value: {$get_input: labels}}}
+  node_templates: `+nodes))},
+		}
+	}
+	p := mustPlan(t, request("[db: [x, db]]", "{x: {type: Single}}"))
+	wantEdges(t, p, "top db a", "top db b", "top/x db a")
+	wantValues(t, p.Outputs, map[string]string{"sessions": "[first, second]"})
+
+	// The mandatory one is served first, although it is mapped last.
+	p = mustPlan(t, request("[db: [x, db], db: [y, db], db: [z, db]]", "{x: {type: App}, y: {type: App}, z: {type: App, requirements: [db: {}]}}"))
+	wantEdges(t, p, "top db a", "top db b", "top/x db b", "top/z db a")
+
+	mustFail(t, request("[db: [x, db]]", "{x: {type: App, requirements: [db: {node_filter: {$has_prefix: [$get_property: [SELF, TARGET, region], e]}}]}}"),
+		`the db of "top/x" is given b by "top", which does not fit: region must start with e, but is us`)
+}
