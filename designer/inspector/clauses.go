@@ -225,11 +225,11 @@ func (c *Clauses) operand(row condition, schema *tosca.Schema) (any, error) {
 		operand, _ = tosca.ParseData("list", []byte("["+row.operand+"]"))
 		schema = &tosca.Schema{Type: &tosca.Type{Base: tosca.ListBase}, EntrySchema: schema}
 	}
-	typed, violations := tosca.Convert(operand, schema, nil)
+	value, violations := tosca.Convert(operand, schema, nil)
 	if len(violations) > 0 {
 		return nil, invalid("“%s” %s.", row.operand, violations[0].Message)
 	}
-	return typed, nil
+	return value, nil
 }
 
 // constraints returns the builder for what a definition allows.

@@ -10,11 +10,19 @@ import (
 	"libretto/internal/tosca"
 )
 
+// typed is the body of a new definition, with its keys in their customary order.
+type typed struct {
+	Type        string `json:"type"`
+	EntrySchema *typed `json:"entry_schema,omitempty"`
+	Required    *bool  `json:"required,omitempty"`
+	File        string `json:"file,omitempty"`
+}
+
 // newDefinition returns the body of an input or a property of the posted type.
-func newDefinition(posted url.Values) object {
-	body := object{"type": text(posted, "type")}
-	if body["type"] == "list" || body["type"] == "map" {
-		body["entry_schema"] = object{"type": "string"}
+func newDefinition(posted url.Values) typed {
+	body := typed{Type: text(posted, "type")}
+	if body.Type == "list" || body.Type == "map" {
+		body.EntrySchema = &typed{Type: "string"}
 	}
 	return body
 }
@@ -52,10 +60,10 @@ func (d Draft) retype(p place, def *tosca.Property, to string) *edit.Op {
 		stale = []string{"constraints", "validation"}
 	}
 	if value, constant := def.Default.Constant(); constant {
-		if typed, violations := tosca.Convert(tosca.Plain(value), schema, nil); len(violations) > 0 {
+		if converted, violations := tosca.Convert(tosca.Plain(value), schema, nil); len(violations) > 0 {
 			stale = append(stale, "default")
-		} else if !same(typed, value) {
-			ops = append(ops, *p.at("default").set(typed))
+		} else if !same(converted, value) {
+			ops = append(ops, *p.at("default").set(converted))
 		}
 	}
 	if base := schema.Base(); base != tosca.ListBase && base != tosca.MapBase {
@@ -185,7 +193,7 @@ func (d Draft) typePanel(s Subject) *Panel {
 		}
 		// Optional at first, so that the values of this type stay valid.
 		body := newDefinition(posted)
-		body["required"] = false
+		body.Required = new(false)
 		return p.at("properties", name).set(body), nil
 	})
 	panel.Sections = append(panel.Sections, properties)

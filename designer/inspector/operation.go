@@ -211,7 +211,7 @@ func (d Draft) artifacts(n *tosca.Node) *Section {
 }
 
 func (Draft) setArtifact(n *tosca.Node, name, artifactType, file string) *edit.Op {
-	var body any = object{"type": artifactType, "file": file}
+	var body any = typed{Type: artifactType, File: file}
 	if artifactType == "" {
 		body = file
 	}

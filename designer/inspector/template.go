@@ -30,7 +30,7 @@ func link(label, detail string, to Subject) *Editor {
 }
 
 // definer returns the adder of a definition, which then shows its panel.
-func definer(kind edit.Kind, what string, more []*Input, body func(url.Values) object) *Editor {
+func definer[Body any](kind edit.Kind, what string, more []*Input, body func(url.Values) Body) *Editor {
 	editor := adder(what, more, func(name string, posted url.Values) (*edit.Op, error) {
 		return &edit.Op{Op: edit.Add, Kind: kind, Name: name, Value: encode(body(posted))}, nil
 	})

@@ -98,7 +98,6 @@ export class Panel {
 
   private render(fresh: HTMLElement): void {
     const old = this.host.querySelector<HTMLElement>(".inspector");
-    if (this.draft.readOnly) for (const set of fresh.querySelectorAll("fieldset")) set.disabled = true;
     if (old && old.dataset.subject === fresh.dataset.subject) {
       patch(old, fresh, (element) => this.unsaved.has(element.id) || element.matches("dialog"));
     } else {
