@@ -63,7 +63,11 @@ func (s *Server) orderDraft(c echo.Context) error {
 }
 
 func (s *Server) draftSource(ctx context.Context, actor auth.Actor, id string) (*service.Source, error) {
-	return nil, fault.New(fault.NotFound, "There is no such draft.")
+	draft, err := s.drafts.Submission(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.services.FromDraft(ctx, actor, draft)
 }
 
 func (s *Server) order(c echo.Context, o service.Order, view serviceview.Wizard) error {

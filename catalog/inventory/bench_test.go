@@ -19,7 +19,7 @@ func seed(b *testing.B) (*Inventory, string) {
 	b.Helper()
 	ctx := b.Context()
 	inv, admin := open(b)
-	model := "    model: {type: Store, properties: {region: REGION, version: 777.0, price: 888.5, label: LABEL}, capabilities: {main: {properties: {seats: 999}}}}\n"
+	model := "    model: {type: Store, properties: {region: REGION, version: 7000001.0, price: 8000002.5, label: LABEL}, capabilities: {main: {properties: {seats: 9000003}}}}\n"
 	_, err := inv.RegisterFile(ctx, admin, Owner{Shared: true}, "model.yaml", []byte(types+model))
 	check(b, err)
 	check(b, inv.db.Write(ctx, func(tx *store.Tx) error {
@@ -27,7 +27,7 @@ func seed(b *testing.B) (*Inventory, string) {
 			WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < $1)
 			INSERT INTO inventory_nodes (id, shape_id, service_id, team_id, audience, name, allocated, described, tick, body)
 			SELECT id || (10000000 + i), shape_id, '', team_id, audience, 'store ' || i, allocated, described, tick,
-				REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(body, 'REGION', 'r' || (i % 50)), '777', 9 + i % 9), '888', i * 7919 % 10007), 'LABEL', 'l' || i), '999', i % 64)
+				REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(body, 'REGION', 'r' || (i % 50)), '7000001', 9 + i % 9), '8000002', i * 7919 % 10007), 'LABEL', 'l' || i), '9000003', i % 64)
 			FROM numbers, (SELECT * FROM inventory_nodes) model`, seededNodes-1)
 	}))
 	return inv, admin.ID
