@@ -9,7 +9,7 @@ import (
 
 // dataFlags say where an installation is kept.
 type dataFlags struct {
-	Data     string `help:"The folder of the database and the encryption key." default:"data" placeholder:"DIR" type:"path"`
+	Data     string `help:"The folder of the database and the encryption key (default ./${default})." default:"data" placeholder:"DIR" type:"path"`
 	Database string `hidden:""`
 }
 

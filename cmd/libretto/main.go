@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"libretto/internal/fault"
 )
 
 // version is set when a release is linked.
@@ -44,10 +46,18 @@ func main() {
 	}
 	code, silent := errors.AsType[exitCode](err)
 	if !silent {
-		fmt.Fprintln(os.Stderr, "libretto:", err)
+		fmt.Fprintln(os.Stderr, "libretto:", describe(err))
 		code = exitFailed
 	}
 	os.Exit(int(code))
+}
+
+// describe leaves out the name of a form's field, which means nothing on the command line.
+func describe(err error) string {
+	if fields := fault.FieldsOf(err); len(fields) == 1 && errors.Unwrap(err) == nil {
+		return fields[0].Message
+	}
+	return err.Error()
 }
 
 func run(ctx context.Context, args []string) error {

@@ -21,7 +21,7 @@ const shutdownGrace = 10 * time.Second
 func init() { register("serve", "Run the portal.", &serveCmd{}) }
 
 type serveCmd struct {
-	Listen string `help:"The address to listen on." default:"127.0.0.1:8080" placeholder:"HOST:PORT"`
+	Listen string `help:"The address to listen on (default ${default})." default:"127.0.0.1:8080" placeholder:"HOST:PORT"`
 	dataFlags
 }
 

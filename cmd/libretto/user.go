@@ -22,7 +22,7 @@ type userCmd struct {
 
 type userAddCmd struct {
 	Name          string   `arg:"" help:"The name with which they sign in."`
-	Role          string   `required:"" enum:"consumer,designer,reviewer,admin" placeholder:"ROLE" help:"One of ${enum}. Each may do all that the ones before it may."`
+	Role          string   `required:"" enum:"consumer,designer,reviewer,admin" placeholder:"ROLE" help:"One of consumer, designer, reviewer and admin. Each may do all that the ones before it may."`
 	Team          []string `sep:"none" placeholder:"NAME" help:"A team to put them in, created if need be. Repeatable."`
 	PasswordStdin bool     `help:"Read their password from standard input. Otherwise a link is printed on which they choose one."`
 	dataFlags

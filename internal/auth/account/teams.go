@@ -101,7 +101,7 @@ func (a *Accounts) RemoveTeam(ctx context.Context, actor auth.Actor, id string) 
 	return a.db.Write(ctx, func(tx *store.Tx) error {
 		err := tx.Exec(ctx, `DELETE FROM teams WHERE id = $1`, id)
 		if store.IsReferenced(err) {
-			return fault.New(fault.Conflict, "%s cannot be removed, because services, drafts or items belong to it.", team.Name)
+			return fault.New(fault.Conflict, "%s cannot be removed, because services, drafts or inventory nodes belong to it.", team.Name)
 		} else if err != nil {
 			return err
 		}
