@@ -138,7 +138,7 @@ func (c *canvasPage) moveHeld(to portaltest.Point) {
 func (c *canvasPage) dragIn(typ string, to portaltest.Point, name string) {
 	c.t.Helper()
 	cards := c.Count("#cards > *")
-	c.Drag(c.Centre("#palette >> text="+typ), to)
+	c.Drag(c.Centre(fmt.Sprintf(`.palette-entry[data-type=%q]`, typ)), to)
 	c.waitCards(cards + 1)
 	c.rename(name)
 }
