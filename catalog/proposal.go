@@ -37,6 +37,11 @@ type Proposal struct {
 	number *semver.Version
 }
 
+// Allows reports whether an earlier submission's number is at least the proposed one.
+func (p *Proposal) Allows(earlier *Version) bool {
+	return !earlier.semver.LessThan(semver.MustParse(p.Next))
+}
+
 // Propose looks a submission over without making it.
 func (c *Catalog) Propose(ctx context.Context, actor auth.Actor, s Submission) (*Proposal, error) {
 	p, err := c.propose(ctx, actor, s)
@@ -194,13 +199,13 @@ func (c *Catalog) Similar(ctx context.Context, actor auth.Actor, v *Version) ([]
 	return items, nil
 }
 
-// SlugFor returns the item to which a draft was last submitted, or "".
-func (c *Catalog) SlugFor(ctx context.Context, actor auth.Actor, draftID string) (string, error) {
+// LastFrom returns the latest submission of a draft, or nil.
+func (c *Catalog) LastFrom(ctx context.Context, actor auth.Actor, draftID string) (*Version, error) {
 	submissions, err := c.submissions(ctx, actor, func(v *Version) bool { return v.DraftID == draftID })
 	if err != nil || len(submissions) == 0 {
-		return "", err
+		return nil, err
 	}
-	return submissions[len(submissions)-1].Item, nil
+	return submissions[len(submissions)-1], nil
 }
 
 func (c *Catalog) try(ctx context.Context, actor auth.Actor, content *Content) (trial.Report, error) {

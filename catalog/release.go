@@ -36,6 +36,19 @@ type Release struct {
 // Description returns the template's description, in Markdown.
 func (c *Content) Description() string { return descriptionOf(c.Template) }
 
+// PositionsFile is where an archive keeps the canvas positions, out of the way of other tools.
+const PositionsFile = "TOSCA-Metadata/libretto-positions.json"
+
+// Portable returns the bundle with the positions among its files, as an archive or a new draft takes it.
+func (c *Content) Portable() tosca.Bundle {
+	bundle := c.Bundle
+	if len(c.Positions) > 0 {
+		bundle.Files = maps.Clone(bundle.Files)
+		bundle.Files[PositionsFile] = c.Positions
+	}
+	return bundle
+}
+
 // Open returns a version of an item; for the number "", the current one. Only
 // designers can open a version that has not been approved.
 func (c *Catalog) Open(ctx context.Context, actor auth.Actor, slug, number string) (*Release, error) {

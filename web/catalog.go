@@ -27,7 +27,9 @@ func (s *Server) catalogRoutes() {
 	s.get("/items/:item/settings", auth.Designer, s.showItemSettings)
 	s.post("/items/:item/settings", auth.Designer, s.setItemAudience)
 	s.post("/items/:item/versions", auth.Designer, s.markVersion)
+	s.submitRoutes()
 	s.reviewRoutes()
+	s.familyRoutes()
 	s.itemAPI()
 	s.reviewAPI()
 }
@@ -86,7 +88,7 @@ func (s *Server) exportVersion(c echo.Context) error {
 		return err
 	}
 	var archive bytes.Buffer
-	if err := csar.WriteZip(&archive, r.Bundle); err != nil {
+	if err := csar.WriteZip(&archive, r.Portable()); err != nil {
 		return err
 	}
 	attachment(c, r.Item.Slug+"-"+r.Version.Number+".csar")

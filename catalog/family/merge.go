@@ -18,6 +18,8 @@ type Merger struct {
 	// Inputs are those that the merge adds, and Notes what a designer should look at.
 	Inputs []Input
 	Notes  []string
+	// Restricted is set when not everyone may see the items in it.
+	Restricted bool
 	// Proofs has one entry for each item. Only those that hold have a preset.
 	Proofs []Proof
 }
@@ -101,6 +103,10 @@ func (merger *Merger) make(ctx context.Context, cat *catalog.Catalog, actor auth
 		return err
 	}
 	merger.Name, merger.Inputs, merger.Notes = u.name, u.inputs, u.notes
+	if merger.Restricted = slices.ContainsFunc(members, func(m *member) bool { return len(m.Item.Teams) > 0 }); merger.Restricted {
+		merger.Notes = append(merger.Notes, "Some of the items are visible only to chosen teams, so the draft will be yours alone. "+
+			"Whoever sees the merged item sees all its presets.")
+	}
 	if merger.Content, err = cat.Check(ctx, bundle, members[0].Positions); err != nil {
 		return err
 	}

@@ -114,9 +114,6 @@ func (u *union) describe() error {
 	if slices.ContainsFunc(u.members, func(m *member) bool { return len(m.Form.Presets) > 0 }) {
 		u.notes = append(u.notes, "The presets that the items have of their own are not carried over.")
 	}
-	if slices.ContainsFunc(u.members, func(m *member) bool { return len(m.Item.Teams) > 0 }) {
-		u.notes = append(u.notes, "Some of the items are visible only to chosen teams. Whoever sees the merged item sees all its presets.")
-	}
 	slices.SortStableFunc(presets, func(a, b *form.Preset) int { return strings.Compare(a.Label, b.Label) })
 	hint, err := form.PresetsHint(presets, u.base.Template.Dialect)
 	if err != nil {

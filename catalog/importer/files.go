@@ -1,21 +1,16 @@
 package importer
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"libretto/catalog"
-	"libretto/internal/fault"
-	"libretto/internal/library"
 	"libretto/internal/tosca"
 	"libretto/internal/tosca/csar"
 )
@@ -144,61 +139,4 @@ func rooted(b tosca.Bundle) tosca.Bundle {
 		files[inside(name)] = data
 	}
 	return tosca.Bundle{Entry: inside(b.Entry), Files: files}
-}
-
-// supplyImports adds to the library what the template imports by URL or by
-// profile name, as far as it can be found, and returns the checked template.
-func (im *Importer) supplyImports(ctx context.Context, b tosca.Bundle, r *Result) (*tosca.Template, error) {
-	tried := map[tosca.Ref]bool{}
-	for {
-		t, _, err := im.Library.Check(ctx, b)
-		if err != nil {
-			return nil, err
-		}
-		i := slices.IndexFunc(t.Missing, func(ref tosca.Ref) bool { return ref.Path == "" && !tried[ref] })
-		if i < 0 {
-			return t, nil
-		}
-		tried[t.Missing[i]] = true
-		if err := im.supply(ctx, t.Missing[i], r); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (im *Importer) supply(ctx context.Context, ref tosca.Ref, r *Result) error {
-	b, err := im.Resolver.Resolve(ref)
-	if errors.Is(err, tosca.ErrNotFound) {
-		b, err = im.namesake(ref)
-	}
-	if errors.Is(err, tosca.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return fault.New(fault.Invalid, "%s cannot be read: %v", ref, err)
-	}
-	b, _ = withImports(b)
-	var archive bytes.Buffer
-	if err := csar.WriteZip(&archive, rooted(b)); err != nil {
-		return fault.New(fault.Invalid, "%s cannot be stored: %v", ref, err)
-	}
-	if _, err := im.Library.Add(ctx, im.Actor, library.Upload{Name: ref.String(), Data: archive.Bytes()}); err != nil {
-		return err
-	}
-	r.Notes = append(r.Notes, fmt.Sprintf("added %s to the library as %s", path.Base(b.Entry), ref))
-	return nil
-}
-
-// namesake returns the folder's own copy of what a URL names: the file with whose path the URL ends.
-func (im *Importer) namesake(ref tosca.Ref) (tosca.Bundle, error) {
-	address, err := url.Parse(ref.URL)
-	if err != nil {
-		return tosca.Bundle{}, tosca.ErrNotFound
-	}
-	for tail, more := address.Path, true; more; _, tail, more = strings.Cut(tail, "/") {
-		if slices.Contains(im.sources, tail) {
-			b, _, err := im.read(tail)
-			return b, err
-		}
-	}
-	return tosca.Bundle{}, tosca.ErrNotFound
 }

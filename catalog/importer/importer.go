@@ -4,6 +4,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,7 +32,7 @@ type Outcome string
 // The outcomes.
 const (
 	Published Outcome = "published"
-	Drafted   Outcome = "draft"
+	Drafted   Outcome = "drafted"
 	Unchanged Outcome = "unchanged"
 	Skipped   Outcome = "skipped"
 	Failed    Outcome = "failed"
@@ -45,24 +46,25 @@ type Result struct {
 	Notes []string
 }
 
-// An Importer imports the files of one folder. It reads nothing outside Folder, except through Resolver.
+// An Importer imports the files of one folder. It reads nothing outside Folder, except through Named.
 type Importer struct {
 	Folder  fs.FS
 	Catalog *catalog.Catalog
 	Library *library.Library
 	Actor   auth.Actor
-	// Resolver supplies the imports that the library lacks. They are added to it.
-	Resolver tosca.Resolver
-	// Draft keeps an add-on as a draft, and reports false if that draft exists already.
+	// Named finds the imports for which the user has named files, and Profiles the profiles in Folder.
+	Named, Profiles tosca.Resolver
+	// Draft keeps what cannot be published as a draft, and reports false if that draft exists already.
 	Draft func(ctx context.Context, name string, b tosca.Bundle) (bool, error)
 
-	sources []string
-	slugs   map[string]int // how many sources would have each short slug
+	sources  []string
+	slugs    map[string]int // how many sources would have each short slug
+	supplied map[tosca.Ref]bool
 }
 
 // Find returns the paths to import: YAML files, archives, and folders with a TOSCA.meta.
 func (im *Importer) Find() ([]string, error) {
-	im.sources, im.slugs = nil, map[string]int{}
+	im.sources, im.slugs, im.supplied = nil, map[string]int{}, map[tosca.Ref]bool{}
 	err := fs.WalkDir(im.Folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		hidden := name != "." && (entry.Name()[0] == '.' || entry.Name() == "__MACOSX")
 		switch {
@@ -155,10 +157,12 @@ func (im *Importer) bring(ctx context.Context, source string, r *Result) error {
 		bundle = im.withArtifacts(bundle, t)
 	}
 	slug := im.slug(source, t)
+	name := draftName(source, t)
 	if catalog.IsAddOn(t) {
-		added, err := im.Draft(ctx, cmp.Or(catalog.NameOf(t), slug), bundle)
-		if r.Outcome, r.Detail = Drafted, "an add-on, which cannot be ordered on its own"; !added {
-			r.Outcome, r.Detail = Unchanged, "its draft exists"
+		added, err := im.Draft(ctx, name, bundle)
+		r.Outcome, r.Detail = Drafted, "an add-on"
+		if !added {
+			r.Outcome, r.Detail = Unchanged, "an add-on, whose draft exists"
 		}
 		return err
 	}
@@ -169,13 +173,21 @@ func (im *Importer) bring(ctx context.Context, source string, r *Result) error {
 		if len(t.Missing) > 0 {
 			return fault.New(fault.Invalid, "%s is missing; put it in the folder or the library, or use --map or --profiles", t.Missing[0])
 		}
-		return fault.New(fault.Invalid, "the template has errors")
+		if _, err := im.Draft(ctx, name, bundle); err != nil {
+			return err
+		}
+		return fault.New(fault.Invalid, "it has errors, and is kept as a draft in which to correct them")
 	}
 	return im.publish(ctx, slug, bundle, r)
 }
 
 func (im *Importer) publish(ctx context.Context, slug string, bundle tosca.Bundle, r *Result) error {
-	content, err := im.Catalog.Check(ctx, bundle, nil)
+	positions := bundle.Files[catalog.PositionsFile]
+	delete(bundle.Files, catalog.PositionsFile)
+	if !json.Valid(positions) {
+		positions = nil
+	}
+	content, err := im.Catalog.Check(ctx, bundle, positions)
 	if err != nil {
 		return err
 	}
@@ -193,11 +205,10 @@ func (im *Importer) publish(ctx context.Context, slug string, bundle tosca.Bundl
 		return err
 	}
 
-	s := catalog.Submission{Item: slug, Bundle: bundle, DraftID: imported}
-	if own, err := semver.NewVersion(content.Template.Metadata.Get("template_version").Text()); err == nil {
-		if s.Version = fmt.Sprintf("%d.%d.%d", own.Major(), own.Minor(), own.Patch()); it != nil && !own.GreaterThan(semver.MustParse(it.Versions()[0].Number)) {
-			s.Version = ""
-		}
+	s := catalog.Submission{Item: slug, Bundle: bundle, Positions: positions, DraftID: imported}
+	own, err := semver.NewVersion(content.Template.Metadata.Get("template_version").Text())
+	if err == nil && (it == nil || own.GreaterThan(semver.MustParse(it.Versions()[0].Number))) {
+		s.Version = fmt.Sprintf("%d.%d.%d", own.Major(), own.Minor(), own.Patch())
 	}
 	v, err := im.Catalog.Publish(ctx, im.Actor, s)
 	if refusal := fault.FieldsOf(err).Get("version"); refusal != "" {
@@ -208,4 +219,14 @@ func (im *Importer) publish(ctx context.Context, slug string, bundle tosca.Bundl
 		r.Outcome, r.Detail = Published, v.String()
 	}
 	return err
+}
+
+// draftName includes the file's name, by which the templates that an add-on extends refer to it.
+func draftName(source string, t *tosca.Template) string {
+	const longest = 100
+	name := strings.Join(strings.Fields(catalog.NameOf(t)+" ("+path.Base(source)+")"), " ")
+	if catalog.NameOf(t) == "" || len(name) > longest {
+		return source
+	}
+	return name
 }

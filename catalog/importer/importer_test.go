@@ -28,7 +28,7 @@ func newImporter(t *testing.T, folder fs.FS) *Importer {
 	db := storetest.Open(t)
 	lib := library.New(db)
 	return &Importer{
-		Folder: folder, Catalog: catalog.New(db, lib), Library: lib, Actor: auth.System(), Resolver: &local.Resolver{},
+		Folder: folder, Catalog: catalog.New(db, lib), Library: lib, Actor: auth.System(), Named: &local.Resolver{}, Profiles: &local.Resolver{},
 		Draft: func(context.Context, string, tosca.Bundle) (bool, error) { return true, nil },
 	}
 }
@@ -123,8 +123,13 @@ func TestProfilesLandInTheLibrary(t *testing.T) {
 	im := newImporter(t, fstest.MapFS{"a.yaml": {Data: []byte(
 		"tosca_definitions_version: tosca_2_0\nimports: [profile: 'acme:1']\nservice_template: {node_templates: {app: {type: App}}}\n")}})
 	expect(t, run(t, im), map[string]string{"a.yaml": "failed acme:1 is missing"})
-	im.Resolver = &local.Resolver{Profiles: []string{elsewhere}}
-	expect(t, run(t, im), map[string]string{"a.yaml": "published"})
+	im.Named = &local.Resolver{Profiles: []string{elsewhere}}
+	expect(t, run(t, im), map[string]string{"a.yaml": "published a 1.0.0"})
+	expect(t, run(t, im), map[string]string{"a.yaml": "unchanged"})
+	if err := os.WriteFile(filepath.Join(elsewhere, "nodes.yaml"), []byte("tosca_definitions_version: tosca_2_0\nnode_types: {App: {}, Db: {}}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, run(t, im), map[string]string{"a.yaml": "published a 1.0.1"})
 }
 
 func TestIMCatalog(t *testing.T) {
@@ -134,10 +139,20 @@ func TestIMCatalog(t *testing.T) {
 		name, kind, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		want[name] = map[string]string{"service": "published", "add-on": "draft"}[kind]
 	}
-	expect(t, run(t, im), want)
+	// One has defaults that its own constraints refuse; the other sets properties
+	// that only another edition of the types has.
+	const htcondor, kubernetesHA = "templates/htcondor_cluster.yml", "templates/kubernetes_ha.yaml"
+	want[htcondor], want[kubernetesHA] = "failed it has errors", "failed it has errors"
+	results := run(t, im)
+	expect(t, results, want)
 	if t.Failed() {
 		return
 	}
+	if notes := results[htcondor].Notes; !strings.Contains(notes[0], `the default of input "fe_mem"`) {
+		t.Errorf("the report says %q", notes)
+	}
+	mended := strings.ReplaceAll(string(corpus.Read(t, "im-catalog", htcondor)), "default: 1 GB", "default: 2 GB")
+	catalogtest.Publish(t, im.Catalog, "htcondor", mended)
 
 	found, err := im.Catalog.Search(t.Context(), im.Actor, catalog.Query{})
 	if err != nil {

@@ -21,6 +21,7 @@ const shownSimilar = 5
 type Submission struct {
 	*catalog.Proposal
 	DraftID, DraftName string
+	Open               *catalog.Version // the draft's last submission, if that is not released
 	Teams              []auth.Team
 	Form               ui.Form
 }
@@ -35,6 +36,8 @@ func (s Submission) itemHelp() string {
 	}
 	return "This becomes a new item. For a new version of an item, give that item's name."
 }
+
+func (s Submission) inReview() bool { return s.Open != nil && s.Open.State == catalog.InReview }
 
 func (s Submission) versionHelp() string {
 	if s.Base == nil {
