@@ -1,10 +1,10 @@
 package designer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"maps"
 
 	"libretto/catalog"
@@ -75,18 +75,20 @@ func positionsJSON(s edit.State) ([]byte, error) {
 // ArchiveName returns a file name for the draft as a CSAR.
 func (s *Snapshot) ArchiveName() string { return cmp.Or(catalog.Slugify(s.Name), "draft") + ".csar" }
 
-// WriteArchive writes the draft as a CSAR, with its positions inside.
-func (s *Snapshot) WriteArchive(w io.Writer) error {
+// Archive returns the draft as a CSAR, with its positions inside.
+func (s *Snapshot) Archive() ([]byte, error) {
 	bundle := s.Bundle
 	positions, err := positionsJSON(s.State)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if positions != nil {
 		bundle.Files = maps.Clone(bundle.Files)
 		bundle.Files[positionsFile] = positions
 	}
-	return csar.WriteZip(w, bundle)
+	var archive bytes.Buffer
+	err = csar.WriteZip(&archive, bundle)
+	return archive.Bytes(), err
 }
 
 // Submission returns the draft's content, ready to be given an item and a version.

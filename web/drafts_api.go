@@ -182,11 +182,11 @@ func (s *Server) apiDraftArchive(ctx context.Context, actor auth.Actor, in *draf
 	if err != nil {
 		return nil, err
 	}
-	var archive bytes.Buffer
-	if err := snapshot.WriteArchive(&archive); err != nil {
+	archive, err := snapshot.Archive()
+	if err != nil {
 		return nil, err
 	}
-	return newDraftFile(snapshot.ArchiveName(), "application/zip", archive.Bytes()), nil
+	return newDraftFile(snapshot.ArchiveName(), "application/zip", archive), nil
 }
 
 // refusedEdit is a Problem that also has the code of the refusal.

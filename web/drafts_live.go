@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -41,8 +40,7 @@ func (s *Server) joinDraft(c echo.Context) error {
 	defer conn.Close()
 	c.Response().Committed = true
 
-	revision, _ := strconv.ParseInt(c.QueryParam("revision"), 10, 64)
-	editor, err := s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), revision)
+	editor, err := s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), revisionIn(c, "revision"))
 	if err != nil {
 		logLiveError(ctx, err)
 		farewell := websocket.FormatCloseMessage(websocket.ClosePolicyViolation, fault.Message(err))

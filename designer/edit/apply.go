@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,7 +40,7 @@ func Unreadable(t *tosca.Template) bool {
 // for pasted text, and for a type that has yet to be imported. A refusal is a *Refusal.
 func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error) {
 	if op.Op == Batch {
-		return applyBatch(state, t, op.Ops, check)
+		return applyBatch(state, t, op, check)
 	}
 	e := &editor{State: state, t: t, op: op, check: check}
 	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
@@ -69,13 +70,14 @@ func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error
 	return e.out, nil
 }
 
-func applyBatch(start State, t *tosca.Template, ops []Op, check Checker) (Outcome, error) {
-	if len(ops) > MaxBatch {
+func applyBatch(start State, t *tosca.Template, batch Op, check Checker) (Outcome, error) {
+	if len(batch.Ops) > MaxBatch {
 		return Outcome{}, refuse(Invalid, "A batch holds at most %d operations.", MaxBatch)
 	}
 	var all Outcome
 	state, outdated := start, false
-	for _, op := range ops {
+	for _, op := range batch.Ops {
+		op.Scope = cmp.Or(op.Scope, batch.Scope)
 		if op.Op == Batch {
 			return Outcome{}, refuse(Invalid, "A batch cannot hold another batch.")
 		}

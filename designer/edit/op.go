@@ -111,7 +111,7 @@ const (
 	Reconnect   = "reconnect"        // node requirement target [index]
 	Disconnect  = "disconnect"       // node requirement [index] | node target [requirement]
 	SetDangling = "set_dangling"     // node requirement [index type capability filter]; an index past the last adds one
-	SetFilter   = "set_filter"       // node [filter]; the node filter of a "select" node
+	SetFilter   = "set_filter"       // node [filter], for a "select" node; or the kind "substitution" [filter]
 	SetRelation = "set_relationship" // node requirement [index relationship]
 )
 
@@ -151,7 +151,7 @@ const (
 	RenameFile = "rename_file" // file to; imports and artifacts follow
 	DeleteFile = "delete_file" // file
 	SetEntry   = "set_entry"   // file
-	Batch      = "batch"       // ops; all or none, and one step of undo
+	Batch      = "batch"       // ops [scope]; all or none, and one step of undo
 	Undo       = "undo"
 	Redo       = "redo"
 	Restore    = "restore" // revision

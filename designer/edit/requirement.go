@@ -325,11 +325,19 @@ func (e *editor) setDangling() error {
 }
 
 func (e *editor) setFilter() error {
-	n, err := e.node(e.op.Node)
+	filter, err := e.nodeFilter()
 	if err != nil {
 		return err
 	}
-	filter, err := e.nodeFilter()
+	if e.op.Kind == KindSubstitution {
+		if e.t.Dialect < tosca.V13 {
+			return refuse(Invalid, "A substitution filter needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
+		}
+		e.setOrRemove(sectionOf(e.t, KindSubstitution).To("substitution_filter"), filter)
+		e.say("Change the substitution filter")
+		return nil
+	}
+	n, err := e.node(e.op.Node)
 	if err != nil {
 		return err
 	}

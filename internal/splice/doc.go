@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"libretto/internal/tosca"
 )
 
 // Path leads from the root of a document to a node: a string is a key, an int a position in a list.
@@ -70,14 +72,14 @@ func parse(text []byte) (*yaml.Node, error) {
 	if !utf8.Valid(text) {
 		return nil, errors.New("the text is not UTF-8")
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
+	roots, err := tosca.DecodeYAML(text)
+	if err != nil || len(roots) == 0 {
 		return nil, err
 	}
-	return &document, nil
+	return roots[0], nil
 }
 
-// New is Parse for a caller who has parsed the text already. root is the document or its content.
+// New is Parse for a caller who has parsed the text already. root is nil if it holds nothing.
 func New(text []byte, root *yaml.Node) *Doc {
 	d := &Doc{}
 	d.load(text, root)
@@ -85,12 +87,6 @@ func New(text []byte, root *yaml.Node) *Doc {
 }
 
 func (d *Doc) load(text []byte, root *yaml.Node) {
-	if root != nil && root.Kind == yaml.DocumentNode {
-		root = root.Content[0]
-	}
-	if root != nil && (root.Kind == 0 || isOmitted(root)) {
-		root = nil
-	}
 	d.source, d.root = source{text: text}, root
 	d.pending, d.aliases = nil, nil
 	d.outdated, d.reshaped, d.holding = map[*yaml.Node]bool{}, map[*yaml.Node]bool{}, map[*yaml.Node]bool{}
