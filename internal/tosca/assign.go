@@ -36,7 +36,7 @@ func (c *checker) assign(b body, section string, into *Table[*Assignment], defs 
 	if b.broken || sc.node != nil && sc.requirement == nil && slices.Contains(sc.node.Directives, Select) {
 		return
 	}
-	for _, def := range c.requiredOf(defs) {
+	for def := range requiredOf(defs, of) {
 		if !into.Has(def.Name) && !slices.Contains(slips, def.Name) {
 			c.fail(CodeMissingValue, owner, "%s needs a value for property %q", b.what(), def.Name).Name = def.Name
 		}
@@ -61,21 +61,24 @@ func (c *checker) unknownMember(b body, noun string, key *yaml.Node, defs *Table
 	return near
 }
 
-// requiredOf returns the properties that a template must assign.
-func (r *run) requiredOf(defs *Table[*Property]) []*Property {
-	required, known := r.required[defs]
-	if !known {
-		for _, def := range defs.Values() {
-			if def.Required && def.Preset() == nil {
-				required = append(required, def)
+// requiredOf yields the properties that a template must assign. defs are those
+// of a type, or a refinement of them.
+func requiredOf(defs *Table[*Property], of *Type) func(yield func(*Property) bool) {
+	return func(yield func(*Property) bool) {
+		if of == nil || defs != &of.Properties {
+			for _, def := range defs.Values() {
+				if def.needsValue() && !yield(def) {
+					return
+				}
+			}
+			return
+		}
+		for n := of.needs; n != nil; n = n.next {
+			if def := defs.Get(n.name); def.needsValue() && !yield(def) {
+				return
 			}
 		}
-		if r.required == nil {
-			r.required = map[*Table[*Property]][]*Property{}
-		}
-		r.required[defs] = required
 	}
-	return required
 }
 
 // checkAcrossProperties checks the clauses that compare a property with others of SELF.

@@ -191,15 +191,18 @@ func (c *checker) flag(b body, name string, otherwise bool) bool {
 // section yields the named things in the map under a key. Of a name that is
 // given twice, which the parser has reported, both are yielded.
 func (c *checker) section(b body, name string) func(yield func(key, value *yaml.Node) bool) {
+	// Kept small enough to be inlined, which saves the loop's body a trip to the heap.
+	return func(yield func(key, value *yaml.Node) bool) { c.eachInSection(b, name, yield) }
+}
+
+func (c *checker) eachInSection(b body, name string, yield func(key, value *yaml.Node) bool) {
 	n := b.get(name)
 	if n != nil && !isMap(n) {
 		c.wrongSection(b, name, "a map")
 	}
-	return func(yield func(key, value *yaml.Node) bool) {
-		for key, value := range entries(n) {
-			if c.checkName(key, name) && !yield(key, value) {
-				return
-			}
+	for key, value := range entries(n) {
+		if c.checkName(key, name) && !yield(key, value) {
+			return
 		}
 	}
 }
@@ -253,30 +256,26 @@ func (c *checker) names(b body, name string) []*yaml.Node {
 // sequence yields the named things in a list of maps of one key each, such as
 // requirements. A plain map in its place is a bent rule.
 func (c *checker) sequence(b body, name string) func(yield func(key, value *yaml.Node) bool) {
-	var list []*yaml.Node
-	n := b.get(name)
-	if isMap(n) {
+	return func(yield func(key, value *yaml.Node) bool) { c.eachInSequence(b, name, yield) }
+}
+
+func (c *checker) eachInSequence(b body, name string, yield func(key, value *yaml.Node) bool) {
+	if n := b.get(name); isMap(n) {
 		c.bend(CodeShape, n, "%s must be a list; put \"- \" before each name", name)
-		list = []*yaml.Node{n}
-	} else {
-		list = c.list(b, name)
+		entries(n)(yield)
+		return
 	}
-	return func(yield func(key, value *yaml.Node) bool) {
-		for _, entry := range list {
-			if content := pairs(entry); entry != n && len(content) > 2 && isNull(content[1]) {
-				c.bend(CodeShape, content[2], "this belongs to %q, so it must be indented further", content[0].Value)
-				inside := &yaml.Node{Kind: yaml.MappingNode, Line: content[2].Line, Column: content[2].Column, Content: content[2:]}
-				entry = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{content[0], inside}}
-			}
-			if entry != n && len(pairs(entry)) != 2 {
-				c.fail(CodeShape, entry, "each entry of %s must be a map with one name in it; check the indentation", name)
-				continue
-			}
-			for key, value := range entries(entry) {
-				if !yield(key, value) {
-					return
-				}
-			}
+	for _, entry := range c.list(b, name) {
+		content := pairs(entry)
+		if len(content) > 2 && isNull(content[1]) {
+			c.bend(CodeShape, content[2], "this belongs to %q, so it must be indented further", content[0].Value)
+			inside := &yaml.Node{Kind: yaml.MappingNode, Line: content[2].Line, Column: content[2].Column, Content: content[2:]}
+			content = []*yaml.Node{content[0], inside}
+		}
+		if len(content) != 2 {
+			c.fail(CodeShape, entry, "each entry of %s must be a map with one name in it; check the indentation", name)
+		} else if !yield(deref(content[0]), content[1]) {
+			return
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (l *loader) context(entry *unit) uint64 {
 	}
 	maphash.WriteComparable(&h, entry.file.Dialect)
 	for kind := range kinds {
-		for name := range entries(field(entry.file.Root, kind.String()+"_types")) {
+		for name := range entries(field(entry.file.Root, kind.Section())) {
 			maphash.WriteComparable(&h, kind)
 			maphash.WriteComparable(&h, name.Value)
 		}

@@ -280,8 +280,9 @@ func (c *checker) checkResult(e *Expr, want *Schema, what label, sc *scope) {
 		c.fail(CodeFunction, e.YAML, "%v", err)
 		return
 	}
-	if _, violations := Convert(v, want, nil); !sc.operand {
-		for _, violation := range violations {
+	_, violations := Convert(v, want, nil)
+	for _, violation := range violations {
+		if violation.Clause == nil || !sc.operand {
 			c.fail(CodeValue, e.YAML, "%s %v", what, violation)
 		}
 	}

@@ -52,7 +52,6 @@ type run struct {
 	unread           map[*Expr]func() *Expr
 
 	queries     []query
-	required    map[*Table[*Property]][]*Property
 	suggestions int
 }
 
@@ -204,16 +203,10 @@ func (c *checker) checkClashes() {
 			}
 		}
 	}
-	if len(c.visible) == 1 {
-		return
-	}
 	for kind := range kinds {
-		first := map[string]*Type{}
-		for _, file := range c.visible {
+		for _, file := range c.visible[1:] {
 			for name, t := range file.Defined[kind].All() {
-				switch winner := first[name]; {
-				case winner == nil:
-					first[name] = t
+				switch winner := c.defined(kind, name); {
 				case winner.same(t):
 				case winner.File == c.File:
 					c.warn(CodeDuplicate, winner.Key, "%s type %q hides the one in %s; give that import a namespace to use both", kind, name, file.Name)

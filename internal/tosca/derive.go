@@ -22,7 +22,7 @@ const (
 func (c *checker) declareTypes() {
 	file := body{pairs: pairs(c.Root)}
 	for kind := range kinds {
-		section := kind.String() + "_types"
+		section := kind.Section()
 		c.Defined[kind].reserve(c.File, len(pairs(file.get(section)))/2)
 		for key, value := range c.section(file, section) {
 			kind := c.kindMeant(kind, key, value)
@@ -101,7 +101,10 @@ func (c *checker) deriveType(t *Type) {
 	}
 	switch {
 	case t.Parent != nil:
-		t.Base = t.Parent.Base
+		t.Base, t.depth, t.jump = t.Parent.Base, t.Parent.depth+1, t.Parent
+		if j := t.Parent.jump; j != nil && j.jump != nil && t.Parent.depth-j.depth == j.depth-j.jump.depth {
+			t.jump = j.jump
+		}
 	case t.partial:
 		t.Base = AnyBase
 	}

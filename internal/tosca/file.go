@@ -72,7 +72,7 @@ func (f *File) link() {
 	visit(f)
 }
 
-// indexTypes is worth its cost for the entry, which names the most types.
+// indexTypes saves a file with many imports from searching each for every name.
 func (f *File) indexTypes() {
 	if len(f.visible) <= smallTable {
 		return

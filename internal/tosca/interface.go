@@ -28,7 +28,7 @@ func (c *checker) defineInterfaceType(t *Type) body {
 	t.Interface = t.Interface.refinement()
 	t.Interface.Origin, t.Interface.Name, t.Interface.Type = t.Origin, t.Name, t
 	b := c.looseBody(t.YAML, &typeGrammars[InterfaceType], t.Name)
-	c.interfaceBody(t.Interface, b, inInterfaceType, &scope{})
+	c.interfaceBody(t.Interface, b, inInterfaceType, &scope{noSelf: c.Dialect == V20})
 	return b
 }
 
@@ -182,15 +182,16 @@ func (c *checker) inputs(b body, table *Table[*Property], where setting, sc *sco
 
 func (c *checker) outputs(b body, table *Table[*Property], where setting, sc *scope) {
 	for key, value := range c.section(b, "outputs") {
+		if where == inInterfaceType && (isList(value) || field(value, "mapping") != nil) {
+			c.brokenIn2()(CodeMisplaced, value, "output %q cannot be mapped in an interface type, which has no attributes", key.Value)
+			sc = &scope{}
+		}
 		var p *Property
 		if isMap(value) {
 			p = c.property(key, value, table.Get(key.Value), &parameterGrammar, sc)
 		} else {
 			p = c.refining(key, value, table.Get(key.Value))
 			c.mapOutput(p, value, sc)
-		}
-		if where == inInterfaceType && p.Mapping != nil {
-			c.brokenIn2()(CodeMisplaced, value, "output %q cannot be mapped in an interface type, which has no attributes", p.Name)
 		}
 		table.put(c.File, key.Value, p)
 	}

@@ -20,7 +20,7 @@ type scope struct {
 	inputs      *Table[*Property]
 	artifacts   *Table[*Artifact]
 	filter      bool
-	topLevel    bool // an input or output of the template, where there is no SELF
+	noSelf      bool // as in the template's inputs and outputs, and in an interface type
 	// operand is set for a value that is only compared with others, and so need
 	// not be a valid one itself.
 	operand bool
@@ -85,6 +85,10 @@ func shown(n *yaml.Node) string {
 func (c *checker) operand(n *yaml.Node, want *Schema, what label, sc *scope) *Expr {
 	inner := *sc
 	inner.operand = true
+	if units := want.units(); units != nil && isScalar(n) && Equal(scalarValue(deref(n)), int64(0)) {
+		c.bend(CodeValue, n, "%s needs a unit; write 0 %s", what, units.Canonical)
+		return &Expr{Value: Scalar{Unit: units.Canonical, Units: units}, YAML: deref(n)}
+	}
 	return c.value(n, want, what, &inner)
 }
 

@@ -134,7 +134,7 @@ func (c *checker) readCapabilities(n *Node, node body, sc *scope) {
 		n.Capabilities.put(c.File, def.Name, capability)
 	}
 	for _, def := range n.Type.Capabilities.Values() {
-		if def.Properties.Len() > 0 && len(c.requiredOf(&def.Properties)) > 0 && !n.Capabilities.Has(def.Name) && !slices.Contains(slips, def.Name) {
+		if !n.Capabilities.Has(def.Name) && slices.ContainsFunc(def.Properties.Values(), (*Property).needsValue) && !slices.Contains(slips, def.Name) {
 			c.assignCapability(&Capability{Def: def}, body{grammar: &capabilityGrammar, name: def.Name, broken: node.broken}, n.Key, sc)
 		}
 	}
@@ -184,7 +184,9 @@ func (c *topologyChecker) reportUnmet() {
 			continue
 		}
 		for _, def := range n.Type.Requirements.Values() {
-			if def.Count.Min == 0 || slices.ContainsFunc(n.Requirements, func(r *Requirement) bool { return r.Def == def }) ||
+			// The 2.0 Simple Profile sets no least count, but its software needs a host as ever.
+			mandatory := def.Count.Min > 0 || def.File.identity == builtInIdentity && def.IsHosting()
+			if !mandatory || slices.ContainsFunc(n.Requirements, func(r *Requirement) bool { return r.Def == def }) ||
 				mapped[MappedRequirement{n, def.Name}] {
 				continue
 			}

@@ -25,7 +25,7 @@ func (c *checker) defineProperties(b body, section string, table *Table[*Propert
 		if inherited == nil && owner.partial && p.Type == nil {
 			p.Required = false // the unknown parent may say so
 		}
-		table.put(c.File, key.Value, p)
+		c.putProperty(table, p, owner)
 	}
 }
 
@@ -41,8 +41,24 @@ func (c *checker) refineProperties(b body, section string, table *Table[*Propert
 			report(CodeUnknownName, key, "%s type %q has no %s %q", of.Kind, of.Name, sectionGrammar(section).noun, key.Value).
 				suggest(c.nearest(key.Value, table.Names()))
 		}
-		table.put(c.File, key.Value, c.property(key, value, inherited, sectionGrammar(section), sc))
+		c.putProperty(table, c.property(key, value, inherited, sectionGrammar(section), sc), of)
 	}
+}
+
+// A need is a property that was defined with no value to fall back on. A
+// derived type may have given it one since.
+type need struct {
+	name string
+	next *need
+}
+
+func (p *Property) needsValue() bool { return p.Required && p.Preset() == nil }
+
+func (c *checker) putProperty(table *Table[*Property], p *Property, owner *Type) {
+	if before := table.Get(p.Name); owner != nil && table == &owner.Properties && p.needsValue() && (before == nil || !before.needsValue()) {
+		owner.needs = &need{p.Name, owner.needs}
+	}
+	table.put(c.File, p.Name, p)
 }
 
 // isDefinition reports whether a map has only the keys of a definition.
@@ -138,7 +154,7 @@ func (c *checker) refineInside(p *Property, b body, sc *scope) {
 	}
 	c.bend(CodeUnknownKey, b.key("properties"), "TOSCA refines the inside of %s only through a derived data type", b.what())
 	refined := p.Type.refinement()
-	c.refineProperties(b, "properties", &refined.Properties, p.Type, sc)
+	c.refineProperties(b, "properties", &refined.Properties, &refined, sc)
 	p.Type = &refined
 }
 

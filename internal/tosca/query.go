@@ -118,8 +118,8 @@ func (q *query) start() spot {
 	case name == Self && sc.node != nil:
 		return nodeSpot(sc.node)
 	case name == Self:
-		if sc.self == nil && sc.entity == nil && sc.value == nil && sc.topLevel {
-			q.fail(CodeFunction, q.nodes[0], "SELF means nothing here; name a node")
+		if sc.noSelf {
+			q.fail(CodeFunction, q.nodes[0], "SELF means nothing here, outside any node or relationship")
 		}
 		return spot{typ: sc.self, entity: sc.entity, exact: sc.entity != nil}
 	case q.template == nil:

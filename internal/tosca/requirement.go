@@ -41,7 +41,7 @@ func (c *topologyChecker) requirement(n *Node, key, value *yaml.Node) *Requireme
 		c.requirementBody(n, r, deref(value))
 	}
 	if r.Relationship == c.plain[def] && def.Relationship != nil && r.Target != nil {
-		for _, p := range c.requiredOf(&def.Relationship.Properties) {
+		for p := range requiredOf(&def.Relationship.Properties, def.Relationship) {
 			c.bend(CodeMissingValue, key, "the relationship of requirement %q needs a value for property %q", r.Name, p.Name)
 		}
 	}

@@ -214,17 +214,30 @@ func (c *checker) mappedRequirement(n *yaml.Node) MappedRequirement {
 	return MappedRequirement{node, name}
 }
 
+func (m MappedRequirement) mandatory() bool {
+	if m.Node.Type == nil {
+		return false
+	}
+	def := m.Node.Type.Requirements.Get(m.Requirement)
+	return def != nil && def.Count.Min > 0
+}
+
 // checkMappedCounts holds the mappings of each requirement to its range.
 func (c *checker) checkMappedCounts(s *Substitution, t *Type) {
-	taken := map[string]int64{}
+	taken, needed := map[string]int64{}, map[string]int64{}
 	for _, m := range s.Requirements {
 		def, before := t.Requirements.Get(m.Name), taken[m.Name]
 		taken[m.Name] = before + min(max(m.Count, 1), Unbounded-before)
+		if slices.ContainsFunc(m.Targets, MappedRequirement.mandatory) {
+			needed[m.Name]++
+		}
 		switch {
 		case before == Unbounded:
 			c.fail(CodeMapping, m.Key, "an earlier mapping takes all the rest of requirement %q", m.Name)
 		case def != nil && m.Count != Unbounded && taken[m.Name] > def.Count.Max && before <= def.Count.Max:
 			c.bend(CodeMapping, m.Key, "requirement %q is mapped more often than the %d times that a node can have it", m.Name, def.Count.Max)
+		case def != nil && c.Dialect == V20 && needed[m.Name]-1 == def.Count.Min && slices.ContainsFunc(m.Targets, MappedRequirement.mandatory):
+			c.warn(CodeMapping, m.Key, "requirement %q is mapped to a mandatory one, but a node is sure to have it only %d times", m.Name, def.Count.Min)
 		}
 	}
 }

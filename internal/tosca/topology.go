@@ -28,7 +28,7 @@ func (c *checker) topology(t *Template) {
 	}
 	tc := &topologyChecker{checker: c, matches: map[matchKey]matchResult{}, plain: map[*RequirementDef]*Entity{}}
 	tc.declare(b)
-	top := &scope{topLevel: true}
+	top := &scope{noSelf: true}
 	for key, value := range c.section(b, "inputs") {
 		t.Inputs.put(c.File, key.Value, tc.input(key, value, top))
 	}

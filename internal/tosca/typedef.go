@@ -14,6 +14,7 @@ func (t *Type) inherit() {
 	own := *t
 	*t = t.Parent.refinement()
 	t.Origin, t.Name, t.ID, t.Parent, t.stage, t.partial = own.Origin, own.Name, own.ID, own.Parent, own.stage, own.partial
+	t.depth, t.jump = own.depth, own.jump
 }
 
 // refinement returns a copy of t that can be changed without changing t.
@@ -207,6 +208,9 @@ func (c *checker) requirementDef(t *Type, key, value *yaml.Node, inherited *Requ
 	case inherited == nil && !t.partial && !b.broken:
 		c.bend(CodeMissingKey, key, "%s needs a value for \"capability\"", what)
 	}
+	if result := (matchKey{target: def.Node, capability: def.Capability}).match(); result.reason != "" && (capability != nil || b.get("node") != nil) {
+		c.warn(CodeTarget, key, "only a derived type can fulfil %s, as %s", what, result.reason)
+	}
 	sc := &scope{source: t, requirement: &Requirement{Def: def}}
 	if n := b.get("relationship"); n != nil {
 		def.Relationship = c.relationshipDef(n, def.Relationship, what, sc)
@@ -265,7 +269,7 @@ func (c *checker) relationshipDef(n *yaml.Node, inherited *Type, what label, sc 
 	}
 	refined := t.refinement()
 	sc.self = &refined
-	c.refineProperties(b, "properties", &refined.Properties, t, sc)
+	c.refineProperties(b, "properties", &refined.Properties, &refined, sc)
 	c.refineProperties(b, "attributes", &refined.Attributes, t, sc)
 	c.interfaces(b, &refined.Interfaces, inDefinition, t, sc)
 	return &refined

@@ -21,11 +21,14 @@ const (
 	kinds
 )
 
-var kindNames = [kinds]string{"data", "artifact", "capability", "interface", "relationship", "node", "group", "policy"}
+var sections = [kinds]string{"data_types", "artifact_types", "capability_types", "interface_types",
+	"relationship_types", "node_types", "group_types", "policy_types"}
 
-// String returns a word such as "node". With "_types" added, it is the
-// section in which such types are defined.
-func (k Kind) String() string { return kindNames[k] }
+// String returns a word such as "node".
+func (k Kind) String() string { return strings.TrimSuffix(k.Section(), "_types") }
+
+// Section returns the key under which a file defines such types.
+func (k Kind) Section() string { return sections[k] }
 
 // Base is the built-in type from which a data type descends.
 type Base uint8
@@ -91,6 +94,11 @@ type Type struct {
 	Extensions []string // artifact
 
 	stage stage
+	// depth counts its ancestors, and jump is one of them, chosen so that any
+	// other is a logarithmic number of steps away.
+	depth int
+	jump  *Type
+	needs *need // the properties that it or an ancestor left to templates
 	// partial is set when a parent could not be found, so that what seems to
 	// be missing from this type is not reported as well.
 	partial bool
@@ -122,12 +130,26 @@ func (t *Type) DerivesFrom(ancestor *Type) bool {
 	if ancestor == nil {
 		return false
 	}
+	if t.ancestorAt(ancestor.depth) == ancestor {
+		return true
+	}
 	for ; t != nil; t = t.Parent {
 		if t.same(ancestor) {
 			return true
 		}
 	}
 	return false
+}
+
+func (t *Type) ancestorAt(depth int) *Type {
+	for t != nil && t.depth > depth {
+		if t.jump != nil && t.jump.depth >= depth {
+			t = t.jump
+		} else {
+			t = t.Parent
+		}
+	}
+	return t
 }
 
 // same sees through a file that was checked twice, and through the editions

@@ -36,7 +36,7 @@ func (f *File) typeAt(line int) *Type {
 		}
 	}
 	for kind := range kinds {
-		if section == kind.String()+"_types" {
+		if section == kind.Section() {
 			return f.Defined[kind].Get(name)
 		}
 	}
