@@ -110,6 +110,8 @@ func (s *Server) canOpen(ctx context.Context, actor auth.Actor, link string) boo
 	switch kind, id, _ := strings.Cut(strings.TrimPrefix(address.Path, "/"), "/"); kind {
 	case "items":
 		_, err = s.catalog.Item(ctx, actor, id)
+	case "drafts":
+		_, err = s.drafts.Get(ctx, actor, id)
 	case "services":
 		_, err = s.services.Get(ctx, actor, id)
 	default:

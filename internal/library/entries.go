@@ -56,7 +56,7 @@ func (l *Library) Add(ctx context.Context, actor auth.Actor, upload Upload) (Ent
 	if err != nil {
 		return Entry{}, fault.InField("file", "This file cannot be read: %v.", err)
 	}
-	template, _, err := l.Check(ctx, bundle)
+	template, _, err := l.checkEntry(ctx, bundle, upload.Name)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -54,30 +54,30 @@ type Pins []Pin
 // took from it. The error is about the library; the bundle's own faults are the
 // template's Problems. Check may store what it fetches: never call it in a transaction.
 func (l *Library) Check(ctx context.Context, bundle tosca.Bundle) (*tosca.Template, Pins, error) {
-	return l.checkAt(ctx, bundle, "")
+	return l.check(bundle, &resolver{ctx: ctx, library: l}, tosca.Options{})
 }
 
-// checkAt is Check for a bundle whose entry has a name. If that is a URL, its relative imports are taken from there.
-func (l *Library) checkAt(ctx context.Context, bundle tosca.Bundle, name string) (*tosca.Template, Pins, error) {
+// checkEntry checks the content of an entry as it is checked when a template imports it by name.
+func (l *Library) checkEntry(ctx context.Context, bundle tosca.Bundle, name string) (*tosca.Template, Pins, error) {
 	r := &resolver{ctx: ctx, library: l}
 	if address, err := url.Parse(name); err == nil && address.Host != "" {
 		r.base = address
 	}
-	template := l.check(bundle, r)
-	slices.SortFunc(r.pins, func(a, b Pin) int { return strings.Compare(a.Import, b.Import) })
-	return template, r.pins, r.err
+	return l.check(bundle, r, tosca.Options{AsImport: true})
 }
 
 // CheckPinned checks a bundle against exactly what an earlier Check gave it.
 func (l *Library) CheckPinned(ctx context.Context, bundle tosca.Bundle, pins Pins) (*tosca.Template, error) {
-	r := &resolver{ctx: ctx, library: l, pins: pins, frozen: true}
-	template := l.check(bundle, r)
-	return template, r.err
+	template, _, err := l.check(bundle, &resolver{ctx: ctx, library: l, pins: slices.Clone(pins), frozen: true}, tosca.Options{})
+	return template, err
 }
 
-func (l *Library) check(bundle tosca.Bundle, r *resolver) *tosca.Template {
+func (l *Library) check(bundle tosca.Bundle, r *resolver, options tosca.Options) (*tosca.Template, Pins, error) {
 	bundle.Read = nil // in the portal no import reaches the server's own files
-	return tosca.Check(bundle, tosca.Options{Resolver: r, Cache: l.checked})
+	options.Resolver, options.Cache = r, l.checked
+	template := tosca.Check(bundle, options)
+	slices.SortFunc(r.pins, func(a, b Pin) int { return strings.Compare(a.Import, b.Import) })
+	return template, r.pins, r.err
 }
 
 // Revision returns a value that changes whenever Check might give another result.
@@ -92,7 +92,7 @@ func (l *Library) Revision(ctx context.Context) (string, error) {
 type resolver struct {
 	ctx     context.Context
 	library *Library
-	base    *url.URL
+	base    *url.URL // where relative imports are taken from, if not from the library's plain names
 	pins    Pins
 	frozen  bool  // only the pins answer
 	err     error // a failure of the database, which is no fault of the template

@@ -85,7 +85,7 @@ func (l *Library) readSource(ctx context.Context, entry Entry) (*Source, error) 
 	if err != nil {
 		return nil, err
 	}
-	template, pins, err := l.checkAt(ctx, tosca.Bundle{Entry: entry.Path, Files: files}, entry.Name)
+	template, pins, err := l.checkEntry(ctx, tosca.Bundle{Entry: entry.Path, Files: files}, entry.Name)
 	if err != nil {
 		return nil, err
 	}
