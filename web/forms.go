@@ -1,9 +1,10 @@
 package web
 
 import (
+	"html/template"
 	"net/http"
-	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog/form"
@@ -55,10 +56,10 @@ func (s *Server) postedEditor(c echo.Context) (*inspector.Editor, error) {
 // The script applies the operation over its own connection, in order with the
 // rest of what that person does.
 type editorAnswer struct {
-	Op      *edit.Op `json:"op,omitempty"`
-	Next    string   `json:"next,omitempty"`
-	Settled bool     `json:"settled"`
-	HTML    string   `json:"html"`
+	Op      *edit.Op      `json:"op,omitempty"`
+	Next    string        `json:"next,omitempty"`
+	Settled bool          `json:"settled"`
+	HTML    template.HTML `json:"html"`
 }
 
 func (s *Server) readEditor(c echo.Context) error {
@@ -67,11 +68,11 @@ func (s *Server) readEditor(c echo.Context) error {
 		return err
 	}
 	outcome := editor.Post(c.Request().PostForm)
-	var html strings.Builder
-	if err := inspectorview.Editor(inspector.SubjectOf(c.QueryParams()), editor).Render(c.Request().Context(), &html); err != nil {
+	html, err := templ.ToGoHTML(c.Request().Context(), inspectorview.Editor(inspector.SubjectOf(c.QueryParams()), editor))
+	if err != nil {
 		return err
 	}
-	answer := editorAnswer{Op: outcome.Op, Settled: outcome.Settled, HTML: html.String()}
+	answer := editorAnswer{Op: outcome.Op, Settled: outcome.Settled, HTML: html}
 	if outcome.Then != nil {
 		answer.Next = outcome.Then.Query()
 	}

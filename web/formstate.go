@@ -2,8 +2,10 @@ package web
 
 import (
 	"cmp"
+	"html/template"
 	"net/http"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog/form"
@@ -11,13 +13,14 @@ import (
 )
 
 // formHeader is set by a form's script, to ask for less than the whole page:
-// "check" for a formVerdict, "fields" for the fields anew.
+// "check" for a formVerdict, "fields" for one that has the fields anew as well.
 const formHeader = "Libretto-Form"
 
 // A formVerdict says what is wrong and what is hidden, by the names of slots.
 type formVerdict struct {
 	Errors map[string]string `json:"errors"`
 	Hidden []string          `json:"hidden"`
+	Fields template.HTML     `json:"fields,omitempty"`
 }
 
 // formState returns the state of a form for a request: as a link prefills it,
@@ -41,7 +44,14 @@ func (s *Server) formState(c echo.Context, f *form.Form, opts form.Options) (sta
 	case "check":
 		return state, true, c.JSON(http.StatusOK, verdictOf(state))
 	case "fields":
-		return state, true, render(c, formview.Fields(state))
+		// Shown before they are checked: the script knows which errors are due.
+		fields, err := templ.ToGoHTML(r.Context(), formview.Fields(state))
+		if err != nil {
+			return nil, false, err
+		}
+		verdict := verdictOf(state)
+		verdict.Fields = fields
+		return state, true, c.JSON(http.StatusOK, verdict)
 	}
 	return state, false, nil
 }

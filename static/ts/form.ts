@@ -5,6 +5,7 @@ import { toast } from "./app.ts";
 interface Verdict {
   errors: Record<string, string>;
   hidden: string[];
+  fields?: string;
 }
 
 const checkDelay = 300;
@@ -82,9 +83,10 @@ class LiveForm {
     return [...root.querySelectorAll<HTMLElement>("[data-slot]")];
   }
 
-  private post(want: "check" | "fields", action?: string): Promise<Response> {
+  private async post(want: "check" | "fields", action?: string): Promise<Verdict> {
     const url = this.form.getAttribute("action") ?? "";
-    return request(url, { method: "POST", headers: { "Libretto-Form": want }, body: bodyOf(this.form, action) });
+    const init = { method: "POST", headers: { "Libretto-Form": want }, body: bodyOf(this.form, action) };
+    return (await (await request(url, init)).json()) as Verdict;
   }
 
   private noteErrors(): void {
@@ -104,8 +106,11 @@ class LiveForm {
 
   private async check(): Promise<void> {
     const turn = ++this.latest;
-    const verdict = (await (await this.post("check")).json()) as Verdict;
-    if (turn !== this.latest) return;
+    const verdict = await this.post("check");
+    if (turn === this.latest) this.show(verdict);
+  }
+
+  private show(verdict: Verdict): void {
     for (const slot of this.slots()) {
       const name = slot.dataset.slot ?? "";
       const filled = controlsOf(slot)[0]?.value || slot.querySelector(".slot-row, .slot-group");
@@ -126,18 +131,19 @@ class LiveForm {
     this.latest++;
     this.busy = true;
     try {
-      const fresh = parse(await (await this.post("fields", action)).text());
+      const verdict = await this.post("fields", action);
+      const fresh = parse(verdict.fields ?? "");
       const advanced = fresh.querySelector<HTMLDetailsElement>("details.form-section");
       if (advanced) advanced.open ||= old.querySelector("details.form-section[open]") !== null;
       old.replaceWith(fresh);
       if (/^(remove|up|down):/.test(action)) this.touched.clear();
       this.noteErrors();
       this.showStep(this.firstFaultyStep() >= 0 ? this.firstFaultyStep() : this.step);
+      this.show(verdict);
       focusAfter(action, fresh, fresh.querySelector("[data-notice], [autofocus]"));
     } finally {
       this.busy = false;
     }
-    await this.check();
   }
 
   private firstFaultyStep(): number {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/a-h/templ"
 
@@ -42,7 +43,38 @@ func Title(s *form.Slot) string {
 	if !s.IsRow() {
 		return s.Label
 	}
-	return fmt.Sprintf("%s %d", Title(s.Parent()), slices.Index(s.Parent().Slots, s)+1)
+	rows := Title(s.Parent())
+	return fmt.Sprintf("%s %d", cmp.Or(singular(rows), rows), slices.Index(s.Parent().Slots, s)+1)
+}
+
+// singular returns what one entry of "Routes" is called, or "" if the label is no plural.
+func singular(label string) string {
+	for _, ending := range []struct{ many, one string }{{"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}} {
+		if stem, ok := strings.CutSuffix(label, ending.many); ok {
+			return stem + ending.one
+		}
+	}
+	if stem, ok := strings.CutSuffix(label, "s"); ok && !strings.HasSuffix(stem, "s") && !strings.HasSuffix(stem, "u") {
+		return stem
+	}
+	return ""
+}
+
+// inSentence lowers a label's first letter, unless it starts an abbreviation.
+func inSentence(label string) string {
+	if letters := []rune(label); len(letters) > 1 && unicode.IsLower(letters[1]) {
+		return string(unicode.ToLower(letters[0])) + string(letters[1:])
+	}
+	return label
+}
+
+// addLabel is the text of the button that gives a slot a row, or its fields.
+func addLabel(s *form.Slot) string {
+	name := inSentence(Title(s))
+	if s.Control == form.Group {
+		return "Add " + name
+	}
+	return "Add " + cmp.Or(singular(name), "to "+name)
 }
 
 // control returns the attributes that tie a control to its label, help and error.

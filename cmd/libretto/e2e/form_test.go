@@ -53,15 +53,15 @@ func TestNestedForm(t *testing.T) {
 			page.Fill(`[name="_name"]`, "edge")
 			page.Fill("label=Admin password", "correct horse")
 			page.Fill("label=Memory", "1")
-			press("text=Add to Routes")
+			press("text=Add route")
 			page.Fill(control("routes.0.path"), "/shop")
 			for i, address := range []string{"a.example", "b.example", "c.example"} {
-				press("text=Add to Servers")
+				press("text=Add server")
 				page.Fill(control("routes.0.servers."+string(rune('0'+i))+".address"), address)
 			}
 			page.Fill(control("routes.0.servers.2.port"), "0")
-			press("text=Remove Servers 1")
-			press("text=Move Servers 2 up")
+			press("text=Remove Server 1")
+			press("text=Move Server 2 up")
 			page.Click("label=TLS")
 			page.Fill("label=Domain", "shop.example")
 			page.Click("label=TLS")
@@ -110,7 +110,7 @@ func TestFormChecksAsOneTypes(t *testing.T) {
 	page.Screenshot("form-steps")
 
 	page.Click("text=Next")
-	page.Click("text=Add to Headers")
+	page.Click("text=Add header")
 	page.WaitUntil(`document.activeElement.name === "in.headers.1:key"`)
 	page.Click("text=Access")
 	page.WaitGone("label=Domain")
