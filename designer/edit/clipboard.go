@@ -53,12 +53,15 @@ func (e *editor) copyNodes() error {
 
 func coordinate(v float64) *yaml.Node { return splice.Plain(strconv.FormatFloat(v, 'f', -1, 64)) }
 
-// scalarsIn adds to a set the scalars that n holds, through aliases too.
-func scalarsIn(n *yaml.Node, set map[*yaml.Node]bool) map[*yaml.Node]bool {
+// partsOf adds to a set, which may be nil, all that n holds, through aliases too.
+func partsOf(n *yaml.Node, set map[*yaml.Node]bool) map[*yaml.Node]bool {
+	if set == nil {
+		set = map[*yaml.Node]bool{}
+	}
 	if n = splice.Resolve(n); n != nil && !set[n] {
 		set[n] = true
 		for _, child := range n.Content {
-			scalarsIn(child, set)
+			partsOf(child, set)
 		}
 	}
 	return set
@@ -66,7 +69,7 @@ func scalarsIn(n *yaml.Node, set map[*yaml.Node]bool) map[*yaml.Node]bool {
 
 // usedBy returns the inputs or relationship templates of t that the nodes refer to, or nil.
 func usedBy(t *tosca.Template, nodes *yaml.Node, kind Kind) *yaml.Node {
-	inside := scalarsIn(nodes, map[*yaml.Node]bool{})
+	inside := partsOf(nodes, nil)
 	used := map[string]bool{}
 	for _, r := range t.References {
 		used[r.Name] = used[r.Name] || r.To == referents()[kind] && inside[r.YAML]
@@ -85,7 +88,7 @@ func usedBy(t *tosca.Template, nodes *yaml.Node, kind Kind) *yaml.Node {
 
 // ownTypes returns, by section, the types of t's own file that n mentions, directly or not.
 func ownTypes(t *tosca.Template, n *yaml.Node) *yaml.Node {
-	seen := scalarsIn(n, map[*yaml.Node]bool{})
+	seen := partsOf(n, nil)
 	for {
 		before := len(seen)
 		mentioned := map[string]bool{}
@@ -98,7 +101,7 @@ func ownTypes(t *tosca.Template, n *yaml.Node) *yaml.Node {
 			for name, body := range splice.Entries(section) {
 				if strings.HasSuffix(key, "_types") && mentioned[name] {
 					put(types, name, body)
-					scalarsIn(body, seen)
+					partsOf(body, seen)
 				}
 			}
 			if len(types.Content) > 0 {
@@ -297,7 +300,7 @@ func (e *editor) reattach(original *tosca.Node, body *yaml.Node, pasted map[stri
 	var host *tosca.RequirementDef
 	if n := e.t.Nodes.Get(e.op.Host); n != nil && original.Host() == nil && original.Type != nil {
 		if typ := e.t.Lookup(tosca.NodeType, e.typeName(original.Type)); typ != nil {
-			host, _ = hostingRequirement(&tosca.Node{Entity: tosca.Entity{Name: original.Name, Type: typ}}, n)
+			host, _ = hostingRequirement(newNode(original.Name, typ), n)
 		}
 	}
 	kept := splice.List()

@@ -29,11 +29,11 @@ func (e *editor) propertyToInput() error {
 		return refuse(Invalid, "%s of %s has no part %s.", e.op.Property, p.owner, p.part[len(p.path):])
 	}
 	present := e.get(p.part)
-	if present != nil && len(splice.Search(present, e.holdsCall)) > 0 {
-		return refuse(Invalid, "%s of %s comes from an input or a function already.", e.op.Property, p.owner)
-	}
 	if present == nil && p.assigned == nil && p.def.Default != nil {
 		present = splice.Get(e.expression(p.def.Default), p.part[len(p.path):]...)
+	}
+	if present != nil && len(splice.Search(present, e.holdsCall)) > 0 {
+		return refuse(Invalid, "%s of %s comes from an input or a function already.", e.op.Property, p.owner)
 	}
 
 	name := e.op.Name
@@ -93,7 +93,7 @@ func partDefinition(def *tosca.Property, path splice.Path) (*tosca.Property, str
 func (e *editor) parameter(def *tosca.Property, present *yaml.Node) *yaml.Node {
 	if splice.IsNull(present) {
 		present = nil
-		if def.Default != nil {
+		if _, isConstant := def.Default.Constant(); isConstant {
 			present = e.expression(def.Default)
 		}
 	}

@@ -38,7 +38,7 @@ func (e *editor) addNode() error {
 		if err != nil {
 			return err
 		}
-		def, err := hostingRequirement(&tosca.Node{Entity: tosca.Entity{Name: name, Type: typ}}, host)
+		def, err := hostingRequirement(newNode(name, typ), host)
 		if err != nil {
 			return err
 		}

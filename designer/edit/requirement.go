@@ -255,7 +255,7 @@ func (e *editor) addHost() error {
 	if err != nil {
 		return err
 	}
-	def, err := hostingRequirement(n, &tosca.Node{Entity: tosca.Entity{Name: name, Type: typ}})
+	def, err := hostingRequirement(n, newNode(name, typ))
 	if err != nil {
 		return err
 	}

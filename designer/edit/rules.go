@@ -22,12 +22,25 @@ func Targets(t *tosca.Template, node, requirement string) map[string]string {
 }
 
 // Hosts says for each node of a template why it cannot host the given node, or a new node of the
-// given type, or "" if it can. The reasons are those of Nest and AddNode.
+// named type, or "" if it can. The reasons are those of Nest and AddNode.
 func Hosts(t *tosca.Template, nodeOrType string) map[string]string {
-	source := t.Nodes.Get(nodeOrType)
-	if source == nil {
-		source = &tosca.Node{Entity: tosca.Entity{Name: nodeOrType, Type: t.Lookup(tosca.NodeType, nodeOrType)}}
+	if n := t.Nodes.Get(nodeOrType); n != nil {
+		return hostsOf(t, n)
 	}
+	return HostsForNew(t, nodeOrType, t.Lookup(tosca.NodeType, nodeOrType))
+}
+
+// HostsForNew is Hosts for a new node of a type that t need not have imported yet. The name words the reasons.
+func HostsForNew(t *tosca.Template, name string, typ *tosca.Type) map[string]string {
+	return hostsOf(t, newNode(name, typ))
+}
+
+// newNode stands for a node that is yet to be written.
+func newNode(name string, typ *tosca.Type) *tosca.Node {
+	return &tosca.Node{Entity: tosca.Entity{Name: name, Type: typ}}
+}
+
+func hostsOf(t *tosca.Template, source *tosca.Node) map[string]string {
 	return verdicts(t, func(host *tosca.Node) error {
 		_, err := hostingRequirement(source, host)
 		return err

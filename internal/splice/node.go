@@ -119,17 +119,14 @@ func Get(n *yaml.Node, path ...any) *yaml.Node {
 // Entries yields the keys and values of a mapping, those that it merges included.
 func Entries(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
-		all := layers(Resolve(n))
 		seen := map[string]bool{}
-		for _, layer := range all {
+		for _, layer := range layers(Resolve(n)) {
 			for i := range size(layer) {
 				key := keyAt(layer, i)
-				if isMerge(layer.Content[2*i]) || seen[key] {
+				if isMerge(layer.Content[2*i]) || seen[key] || isOmitted(valueAt(layer, i)) && indexOf(layer, key) != i {
 					continue
 				}
-				if len(all) > 1 {
-					seen[key] = true
-				}
+				seen[key] = true
 				if !yield(key, Resolve(valueAt(layer, i))) {
 					return
 				}
@@ -195,12 +192,17 @@ func indexOf(n *yaml.Node, key any) int {
 			return i
 		}
 	case yaml.MappingNode:
-		name := fmt.Sprint(key)
+		name, found := fmt.Sprint(key), -1
+		// Of a key that is given twice, the first that has a value counts.
 		for i := range size(n) {
-			if keyAt(n, i) == name {
-				return i
+			if keyAt(n, i) != name {
+				continue
+			}
+			if found = i; !isOmitted(valueAt(n, i)) {
+				break
 			}
 		}
+		return found
 	}
 	return -1
 }
@@ -291,7 +293,18 @@ func size(n *yaml.Node) int {
 	return len(n.Content)
 }
 
-func keyAt(n *yaml.Node, i int) string { return Resolve(n.Content[2*i]).Value }
+// keyAt is the i-th key of a mapping. One that is a list, as in substitution mappings, reads as "[a, b]".
+func keyAt(n *yaml.Node, i int) string {
+	key := Resolve(n.Content[2*i])
+	if !isCollection(key) {
+		return key.Value
+	}
+	parts := make([]string, len(key.Content))
+	for j, part := range key.Content {
+		parts[j] = Resolve(part).Value
+	}
+	return "[" + strings.Join(parts, ", ") + "]"
+}
 
 func valueAt(n *yaml.Node, i int) *yaml.Node {
 	if n.Kind == yaml.MappingNode {
