@@ -78,7 +78,7 @@ type dice struct{ *rand.Rand }
 func (d dice) pick(options ...string) string { return options[d.IntN(len(options))] }
 
 var domains = map[string][]string{
-	"region": {"eu", "us", "asia", `"007"`, `"a.b"`}, "version": {"9.6", "1.10", "15.0", "15.0.0", "16.2.1"},
+	"region": {"eu", "us", "asia", `"007"`, `"<é\"&>"`}, "version": {"9.6", "1.10", "15.0", "15.0.0", "16.2.1"},
 	"price": {"0.5", "1.0", "2", "10.25"}, "fast": {"true", "false"}, "password": {"eu", "us"},
 	"seats": {"0", "1", "2", "5"}, "space": {"1 GB", "1000 MB", "1 GiB", "3 GB"},
 }
@@ -231,4 +231,35 @@ func compare(ctx context.Context, t *testing.T, inv *Inventory, teamID, serviceI
 	check(t, err)
 	check(t, inv.db.Write(ctx, func(tx *store.Tx) error { return holding.Store(ctx, tx) }))
 	return len(p.Uses())
+}
+
+// With several blocks of rows, stored in no order, searches skip some and must lose nothing by it.
+func TestLargeTablesAreSearchedInOrder(t *testing.T) {
+	t.Parallel()
+	ctx, d := t.Context(), dice{rand.New(rand.NewPCG(7, 1))}
+	inv, admin := open(t)
+	var nodes strings.Builder
+	for i := range 3 * block {
+		fmt.Fprintf(&nodes, "    n%d: {type: Store, properties: %s}\n", i, d.some("region", "price"))
+	}
+	ids, err := inv.RegisterFile(ctx, admin, Owner{}, "nodes.yaml", []byte(types+nodes.String()))
+	check(t, err)
+	for _, i := range d.Perm(block)[:40] { // which moves them to the end of the table
+		check(t, inv.ShareRegistered(ctx, admin, ids[i], true))
+	}
+	all := scan(t, inv, admin.ID, "")
+	for _, q := range []plan.Query{{}, {Prefer: []plan.Preference{{By: plan.Highest, Property: "price"}, {By: plan.Equal, Property: "region", Value: "us"}}}} {
+		first := func(from plan.Inventory) (found []string) {
+			for r, err := range from.Find(ctx, q) {
+				check(t, err)
+				if found = append(found, r.ID); len(found) == 300 {
+					break
+				}
+			}
+			return found
+		}
+		if got, want := first(inv.View(admin.ID)), first(all); !slices.Equal(got, want) {
+			t.Errorf("%+v:\nindex: %v\nscan:  %v", q, got, want)
+		}
+	}
 }

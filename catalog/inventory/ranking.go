@@ -80,8 +80,11 @@ func (r *ranking) slots() []plan.Slot {
 	return slots
 }
 
-// from returns the function that offers a row of the shape's table.
-func (r *ranking) from(sh *shape) func(row int32) {
+// winsTies reports whether a node with that id would beat the bar, if all else were equal.
+func (r *ranking) winsTies(id string) bool { return r.round == 0 || id < r.bar.id }
+
+// from returns the function that offers rows of one block of the shape's table.
+func (r *ranking) from(sh *shape) func(rows []int32) {
 	t := &sh.table
 	// How a value compares with the bar holds until the bar is raised.
 	type comparison struct {
@@ -93,7 +96,7 @@ func (r *ranking) from(sh *shape) func(row int32) {
 		columns[i] = c.column(t)
 		known[i] = make([]comparison, len(columns[i].distinct))
 	}
-	beatsBar := func(row int32) bool {
+	beatsBar := func(row int32, mayWinTies bool) bool {
 		for i, c := range r.criteria {
 			code := columns[i].codes[row]
 			if known[i][code].round != r.round {
@@ -103,20 +106,30 @@ func (r *ranking) from(sh *shape) func(row int32) {
 				return order < 0
 			}
 		}
-		return t.ids[row] < r.bar.id
+		return mayWinTies && r.winsTies(t.ids[row])
 	}
-	return func(row int32) {
-		if r.round > 0 && !beatsBar(row) {
+	return func(rows []int32) {
+		if len(rows) == 0 {
 			return
 		}
-		entry := ranked{id: t.ids[row], shapeID: sh.id, keys: make([]any, len(r.criteria))}
-		for i, c := range r.criteria {
-			entry.keys[i] = c.key(columns[i].distinct[columns[i].codes[row]])
+		round, mayWinTies := r.round, r.winsTies(t.least[rows[0]/block])
+		for _, row := range rows {
+			if r.round > 0 && !beatsBar(row, mayWinTies || r.round != round) {
+				continue
+			}
+			entry := ranked{id: t.ids[row], shapeID: sh.id, keys: make([]any, len(r.criteria))}
+			for i, c := range r.criteria {
+				entry.keys[i] = c.key(columns[i].distinct[columns[i].codes[row]])
+			}
+			r.add(entry)
 		}
-		if r.best = append(r.best, entry); len(r.best) == 2*r.limit {
-			r.trim()
-			r.bar, r.round = r.best[r.limit-1], r.round+1
-		}
+	}
+}
+
+func (r *ranking) add(entry ranked) {
+	if r.best = append(r.best, entry); len(r.best) == 2*r.limit {
+		r.trim()
+		r.bar, r.round = r.best[r.limit-1], r.round+1
 	}
 }
 

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"libretto/internal/plan"
@@ -50,7 +51,7 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	for _, d := range demands {
 		var anyOf test
 		for _, slot := range d.slots {
-			anyOf = append(anyOf, newJudge(t.values[slot], d.holds))
+			anyOf = append(anyOf, d.judge(t.values[slot]))
 		}
 		tests = append(tests, anyOf)
 	}
@@ -58,9 +59,11 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	slices.SortStableFunc(tests, func(a, b test) int { return cmp.Compare(a.cost(), b.cost()) })
 
 	offer := best.from(sh)
-	const block = 1024
 	buffer := make([]int32, 0, min(block, len(t.ids)))
 	for start := 0; start < len(t.ids); start += block {
+		if len(q.Prefer) == 0 && !best.winsTies(t.least[start/block]) {
+			continue
+		}
 		rows := buffer[:min(block, len(t.ids)-start)]
 		for i := range rows {
 			rows[i] = int32(start + i)
@@ -68,9 +71,7 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 		for _, test := range tests {
 			rows = test.keep(rows)
 		}
-		for _, row := range rows {
-			offer(row)
-		}
+		offer(rows)
 	}
 	return nil
 }
@@ -79,6 +80,22 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 type demand struct {
 	slots []plan.Slot
 	holds func(value any) bool
+	equal any // the one value for which it holds, or nil
+}
+
+// judge looks text up, as a column may have a million names to compare it with.
+func (d demand) judge(c *column) *judge {
+	j := newJudge(c, d.holds)
+	if text, isText := d.equal.(string); isText && !c.typed {
+		for code := range j.verdicts {
+			j.verdicts[code] = failed
+		}
+		written, _ := json.Marshal(text) // which cannot fail for text
+		if code, ok := c.codeOf[string(written)]; ok {
+			j.verdicts[code] = passed
+		}
+	}
+	return j
 }
 
 func demandsOf(q plan.Query, targets []string) []demand {
@@ -95,10 +112,14 @@ func demandsOf(q plan.Query, targets []string) []demand {
 		if c.Capability == plan.Targeted {
 			capabilities = targets
 		}
-		demands = append(demands, demand{slotsOf(capabilities, c.Property), func(v any) bool { return v != nil && meets(v, c) }})
+		d := demand{slots: slotsOf(capabilities, c.Property), holds: func(v any) bool { return v != nil && meets(v, c) }}
+		if c.Op == "equal" {
+			d.equal = c.Value
+		}
+		demands = append(demands, d)
 	}
 	for property, amount := range q.Allocate {
-		demands = append(demands, demand{slotsOf(append([]string{""}, targets...), property), func(v any) bool {
+		demands = append(demands, demand{slots: slotsOf(append([]string{""}, targets...), property), holds: func(v any) bool {
 			capacity, ok := plan.Amount(v)
 			return ok && plan.Fits(amount, capacity)
 		}})
@@ -109,10 +130,10 @@ func demandsOf(q plan.Query, targets []string) []demand {
 func meets(v any, c plan.Condition) bool {
 	switch c.Op {
 	case "equal":
-		return equal(v, c.Value)
+		return tosca.Equal(v, c.Value)
 	case "valid_values":
 		list, _ := c.Value.([]any)
-		return slices.ContainsFunc(list, func(entry any) bool { return equal(v, entry) })
+		return slices.ContainsFunc(list, func(entry any) bool { return tosca.Equal(v, entry) })
 	}
 	order, ok := tosca.Compare(v, c.Value)
 	switch c.Op {
@@ -126,16 +147,6 @@ func meets(v any, c plan.Condition) bool {
 		return ok && order <= 0
 	}
 	return true // left to the planner
-}
-
-// equal is tosca.Equal with a short cut for text, of which a column may have a million.
-func equal(a, b any) bool {
-	if x, ok := a.(string); ok {
-		if y, ok := b.(string); ok {
-			return x == y
-		}
-	}
-	return tosca.Equal(a, b)
 }
 
 // hasRoom is false only for a node that is surely too full.

@@ -20,11 +20,15 @@ type table struct {
 	mu        sync.Mutex
 	tick      int64 // it has every change until then
 	ids       []string
+	least     []string // the lowest id in each block of rows
 	rows      map[string]int32
 	audience  *column
 	allocated *column
 	values    map[plan.Slot]*column
 }
+
+// block is the number of rows that a search takes at a time.
+const block = 1024
 
 // A column keeps each distinct value once, and a code for each row. A search
 // thus judges a value once, however many nodes have it.
@@ -34,6 +38,7 @@ type column struct {
 	codeOf   map[string]int32
 	decode   func(text string) (any, error)
 	path     string // of a property, in a body
+	typed    bool   // it has values other than text
 }
 
 func newColumn(path string, decode func(string) (any, error)) *column {
@@ -47,6 +52,9 @@ func (c *column) set(row int32, text string) error {
 		value, err := c.decode(text)
 		if err != nil {
 			return err
+		}
+		if _, isText := value.(string); !isText && value != nil {
+			c.typed = true
 		}
 		code = int32(len(c.distinct))
 		c.distinct, c.codeOf[text] = append(c.distinct, value), code
@@ -87,7 +95,7 @@ func decodeShares(text string) (any, error) {
 // reset empties the table, which is then read again with these columns too.
 func (t *table) reset(slots []plan.Slot) {
 	slots = slices.AppendSeq(slices.Clip(slots), maps.Keys(t.values))
-	t.tick, t.ids, t.rows = 0, nil, map[string]int32{}
+	t.tick, t.ids, t.least, t.rows = 0, nil, nil, map[string]int32{}
 	t.audience = newColumn("", func(text string) (any, error) { return text, nil })
 	t.allocated = newColumn("", decodeShares)
 	t.values = make(map[plan.Slot]*column, len(slots))
@@ -142,6 +150,10 @@ func (t *table) put(id, audience, allocated, body string, columns []*column) err
 		}
 		row = int32(len(t.ids))
 		t.ids, t.rows[id] = append(t.ids, id), row
+		if row%block == 0 {
+			t.least = append(t.least, id)
+		}
+		t.least[row/block] = min(t.least[row/block], id)
 	}
 	for _, c := range columns {
 		if err := c.set(row, gjson.Get(body, c.path).Raw); err != nil {
