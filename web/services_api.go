@@ -162,7 +162,7 @@ func (s *Server) serviceAPI() {
 }
 
 func (s *Server) orderOf(ctx context.Context, actor auth.Actor, b orderBody) (o service.Order, err error) {
-	o = service.Order{Item: b.Item, Version: b.Version, Name: b.Name, Team: b.Team, Shared: b.Shared, Preset: b.Preset, Inputs: b.Inputs, Choices: b.Choices}
+	o = service.Order{Item: b.Item, Version: b.Version, Name: b.Name, Team: b.Team, Shared: b.Shared, Preset: b.Preset, Inputs: plan.Values(b.Inputs), Choices: b.Choices}
 	if b.Draft != "" {
 		o.Draft, err = s.draftSource(ctx, actor, b.Draft)
 	}
@@ -239,7 +239,7 @@ func (s *Server) apiGetRevision(ctx context.Context, actor auth.Actor, in *revis
 
 func (s *Server) changeOf(ctx context.Context, actor auth.Actor, in *changeRequest) (c service.Change, err error) {
 	b := in.Body
-	c = service.Change{Kind: b.Kind, Revision: b.Revision, Version: b.Version, To: b.To, Preset: b.Preset, Inputs: b.Inputs, Choices: b.Choices, Key: in.Key}
+	c = service.Change{Kind: b.Kind, Revision: b.Revision, Version: b.Version, To: b.To, Preset: b.Preset, Inputs: plan.Values(b.Inputs), Choices: b.Choices, Key: in.Key}
 	if b.Draft != "" {
 		c.Draft, err = s.draftSource(ctx, actor, b.Draft)
 	}

@@ -12,11 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"libretto/catalog"
+	"libretto/catalog/catalogtest"
 	"libretto/catalog/service"
 	"libretto/internal/auth"
 	"libretto/internal/store"
-	"libretto/internal/tosca"
 )
 
 // tenNodes is three web stacks and a database, with a secret among its inputs.
@@ -52,14 +51,6 @@ topology_template:
 	return text
 }
 
-func (s *site) publishSource(t testing.TB, item, version, source string) {
-	t.Helper()
-	submission := catalog.Submission{Item: item, Version: version, Bundle: tosca.Single("service.yaml", []byte(source))}
-	if _, err := s.catalog.Publish(t.Context(), s.actors[auth.Admin], submission); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // copyService has the database make the services numbered from one number to another out of a real one,
 // with their revisions and inventory nodes. Half go to another team, and one in eight waits.
 func (s *site) copyService(b *testing.B, model string, from, to int) {
@@ -91,7 +82,7 @@ func (s *site) copyService(b *testing.B, model string, from, to int) {
 // BenchmarkBudgetServices shows pages among 1,000 and 100,000 services of ten nodes, and then orders more.
 func BenchmarkBudgetServices(b *testing.B) {
 	s := newSite(b)
-	s.publishSource(b, "shop", "1.0.0", tenNodes())
+	catalogtest.Publish(b, s.catalog, "shop", tenNodes())
 	model, err := s.services.Order(b.Context(), s.actors[auth.Consumer], service.Order{Item: "shop", Name: "model"})
 	if err != nil {
 		b.Fatal(err)

@@ -26,7 +26,7 @@ type Change struct {
 
 	// Inputs are laid over the present ones, and a nil goes back to the default.
 	// With Whole, they and Preset are all there is. A masked secret is kept.
-	Inputs  map[string]any
+	Inputs  plan.Values
 	Preset  string
 	Whole   bool
 	Choices map[string][]string

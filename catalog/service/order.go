@@ -8,6 +8,7 @@ import (
 	"libretto/catalog/inventory"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/plan"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -29,7 +30,7 @@ type Order struct {
 	Team   string // an id or a name; "" for the actor's first
 	Shared bool
 	Preset string
-	Inputs map[string]any
+	Inputs plan.Values
 	// Choices has, by the key of a selection, the ids of the inventory nodes to use.
 	Choices map[string][]string
 	// Key makes the order safe to send again: it gives the same service.

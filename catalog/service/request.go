@@ -58,7 +58,7 @@ func (r request) storedKey() any {
 }
 
 func errKeyReused() error {
-	return fault.New(fault.Conflict, "This idempotency key was used for another request. Use a new key for each new request.")
+	return fault.New(fault.Conflict, "A request with this key has been carried out already, with other values. To make another request, start afresh with a new key.")
 }
 
 // earlier returns the service for which the same request has been carried out, or nil.

@@ -11,7 +11,6 @@ import (
 	"libretto/internal/fault"
 	"libretto/internal/plan"
 	"libretto/internal/store"
-	"libretto/internal/tosca"
 )
 
 // Kind says what a revision does.
@@ -147,9 +146,11 @@ func (s *Services) open(ctx context.Context, of *Detail) (*desire, error) {
 	}
 	secretInputs, _ := hidden.Inputs.(map[string]any)
 	inputs := form.Join(r.Inputs, secretInputs)
-	for _, field := range source.Form.Fields {
-		if v := inputs[field.Name]; v != nil {
-			inputs[field.Name], _ = tosca.Convert(v, field.Schema, nil) // it was checked when it was stored
+	// Checking gives the values their types again. Should the form have grown
+	// stricter since, they stay plain, and the service can still be changed or removed.
+	if typed, err := source.Form.Check(inputs, form.Options{}); err == nil {
+		for name := range inputs {
+			inputs[name] = typed[name]
 		}
 	}
 	return &desire{source: source, preset: r.Preset, inputs: inputs, plan: r.Plan, shouldExist: r.ShouldExist}, nil

@@ -12,6 +12,7 @@ import (
 	"libretto/internal/fault"
 	"libretto/internal/library"
 	"libretto/internal/store"
+	"libretto/internal/target"
 )
 
 // A Source is what a service is made from: a version of an item or, for a
@@ -106,6 +107,9 @@ func (s *Services) customSource(ctx context.Context, id string) (*Source, error)
 
 // save keeps the copy of a draft for a custom service. A version is kept by the catalog.
 func (s *Source) save(ctx context.Context, tx *store.Tx, of Service) error {
+	if of.Custom() && of.State == target.Removed {
+		return library.Use(ctx, tx, library.Dependent{ID: of.ID}, nil)
+	}
 	if !s.unsaved {
 		return nil
 	}

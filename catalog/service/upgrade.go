@@ -86,7 +86,7 @@ func scanUpgrade(row store.Row) (*Upgrade, error) {
 // StartUpgrade stores a bulk upgrade, which Run then carries out. The inputs go
 // to the services that have no value for them, and never replace one.
 func (s *Services) StartUpgrade(ctx context.Context, actor auth.Actor, how UpgradeSettings, inputs map[string]any, key string) (*Upgrade, error) {
-	req, err := s.newRequest(actor, key, []any{how, inputs})
+	req, err := s.newRequest(actor, key, []any{how, tosca.Plain(inputs)})
 	if err != nil {
 		return nil, err
 	}

@@ -227,3 +227,45 @@ func TestRegisteringResources(t *testing.T) {
 	page.Screenshot("inventory")
 	page.CheckAccessibility()
 }
+
+const guest = `tosca_definitions_version: tosca_simple_yaml_1_3
+imports: [libretto]
+topology_template:
+  node_templates:
+    web:
+      type: tosca.nodes.WebServer
+      requirements:
+        - host: {node_filter: {capabilities: [host: {properties: [num_cpus: {greater_or_equal: 8}]}]}}
+  policies:
+    - patience: {type: libretto.Selection, targets: [web], properties: {when_too_few: %s}}
+`
+
+func TestWaitingForWhatIsMissingOnAPhone(t *testing.T) {
+	t.Parallel()
+	dana := portaltest.Start(t).AddUser("dana", auth.Designer)
+	box := dana.Create("/api/v1/drafts", fmt.Sprintf(sizedBox, 16, ""))
+	orderBox := func(cpus int) {
+		dana.Create("/api/v1/services", map[string]any{"draft": box, "name": fmt.Sprint("Box of ", cpus), "inputs": map[string]any{"cpus": cpus}})
+	}
+	orderBox(2)
+	page := dana.Browse()
+	page.Resize(390, 800)
+	review := func(whenTooFew string) {
+		page.Go("/drafts/" + dana.Create("/api/v1/drafts", fmt.Sprintf(guest, whenTooFew)) + "/order?name=Site")
+		page.Follow("text=Review")
+		showsAll(t, page, "#choices", "Box of 2", "at least 8")
+		inspectForConsumer(t, page, "phone-"+whenTooFew)
+	}
+	review("fail")
+	review("wait")
+	page.Follow("button[value=confirm]")
+	showsAll(t, page, "main", "Waiting")
+
+	orderBox(8)
+	page.Reload()
+	inspectForConsumer(t, page, "phone-service")
+	page.Follow("text=Review and apply")
+	inspectForConsumer(t, page, "phone-refresh")
+	page.Follow("button[value=confirm]")
+	showsAll(t, page, "main", "Recorded", "Box of 8")
+}
