@@ -37,23 +37,15 @@ type planFlags struct {
 }
 
 func (c *planCmd) Run(ctx context.Context) error {
-	p, err := c.plan(ctx)
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
-		fmt.Fprintln(os.Stderr, "libretto:", err)
-		return exitWrongCall
+	req, err := c.request(ctx)
+	if err != nil {
+		return wrongCallIfUnreadable(err)
 	}
+	p, err := makePlan(ctx, req)
 	if err != nil {
 		return err
 	}
-	for _, warning := range p.Warnings {
-		warning.Message = "warning: " + warning.Message
-		fmt.Fprintln(os.Stderr, printable(warning.String()))
-	}
-	for _, s := range p.Selections {
-		if s.State == plan.Waiting {
-			fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("warning: %s waits for a %s. %s", s.Key, s.Wants, s.Reason)))
-		}
-	}
+	printWarnings(p)
 	if c.ShowSecrets {
 		p.Reveal()
 	}
@@ -66,31 +58,51 @@ func (c *planCmd) Run(ctx context.Context) error {
 	return encoder.Encode(p)
 }
 
-func (f *planFlags) plan(ctx context.Context) (*plan.Plan, error) {
+func wrongCallIfUnreadable(err error) error {
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		fmt.Fprintln(os.Stderr, "libretto:", err)
+		return exitWrongCall
+	}
+	return err
+}
+
+func printWarnings(p *plan.Plan) {
+	for _, warning := range p.Warnings {
+		warning.Message = "warning: " + warning.Message
+		fmt.Fprintln(os.Stderr, printable(warning.String()))
+	}
+	for _, s := range p.Selections {
+		if s.State == plan.Waiting {
+			fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("warning: %s waits for a %s. %s", s.Key, s.Wants, s.Reason)))
+		}
+	}
+}
+
+func (f *planFlags) request(ctx context.Context) (plan.Request, error) {
 	var req plan.Request
 	var err error
 	if req.Template, err = f.checkValid(f.File); err != nil {
-		return nil, err
+		return req, err
 	}
 	if req.Inputs, err = f.readInputs(req.Template); err != nil {
-		return nil, err
+		return req, err
 	}
 	if req.Substitutes, err = f.findSubstitutes(req.Template); err != nil {
-		return nil, err
+		return req, err
 	}
 	if f.Inventory != "" {
 		existing, err := f.checkValid(f.Inventory)
 		if err != nil {
-			return nil, err
+			return req, err
 		}
 		// As a trial, since what these nodes need in their turn is not our concern.
 		p, err := makePlan(ctx, plan.Request{Template: existing, Substitutes: req.Substitutes, Trial: true})
 		if err != nil {
-			return nil, err
+			return req, err
 		}
 		req.Inventory = plan.NewScan(p.Resources(func(node string) string { return node }))
 	}
-	return makePlan(ctx, req)
+	return req, nil
 }
 
 func makePlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {

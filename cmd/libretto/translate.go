@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"libretto/internal/target"
+	"libretto/internal/tosca"
+)
+
+func init() {
+	register("translate", "Print a template or CSAR as a Heat template or as Kubernetes manifests.", &translateCmd{})
+}
+
+// targetKinds has the kinds of target by name. Each is added by a file of its own.
+var targetKinds = map[string]target.Kind{}
+
+type translateCmd struct {
+	planFlags
+	To       string `help:"The kind of target: heat or kubernetes." enum:"heat,kubernetes" required:"" placeholder:"KIND"`
+	Offer    string `help:"A YAML or JSON file that lists what the target has, such as flavors and images." placeholder:"FILE"`
+	Complete bool   `help:"Fail if anything is left out or still to be supplied, however small."`
+}
+
+func (c *translateCmd) Run(ctx context.Context) error {
+	translation, err := c.translate(ctx)
+	if err != nil {
+		return wrongCallIfUnreadable(err)
+	}
+	if _, err := os.Stdout.Write(translation.Document); err != nil {
+		return err
+	}
+	var result error
+	var report strings.Builder
+	for _, gap := range translation.Gaps {
+		label := "warning"
+		if gap.Severity == target.Unrealisable || c.Complete {
+			label, result = "error", exitFailed
+		}
+		fmt.Fprintf(&report, "%s: %s\n", label, printable(gap.String()))
+	}
+	fmt.Fprint(os.Stderr, report.String())
+	return result
+}
+
+func (c *translateCmd) translate(ctx context.Context) (*target.Translation, error) {
+	kind, ok := targetKinds[c.To]
+	if !ok {
+		return nil, fmt.Errorf("this build cannot translate to %s", c.To)
+	}
+	offer, err := readAsJSON(c.Offer)
+	if err != nil {
+		return nil, err
+	}
+	req, err := c.request(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// What is still open is for the translation to make a parameter of, or to name.
+	req.Trial = true
+	p, err := makePlan(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	printWarnings(p)
+	return kind.Translate(target.Request{Plan: p, Offer: offer})
+}
+
+func readAsJSON(name string) (json.RawMessage, error) {
+	if name == "" {
+		return nil, nil
+	}
+	source, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := tosca.ParseData(name, source)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(tosca.Plain(data))
+}
