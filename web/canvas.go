@@ -13,6 +13,7 @@ import (
 	"libretto/designer/edit"
 	"libretto/designer/palette"
 	"libretto/internal/auth"
+	"libretto/internal/fault"
 	"libretto/views/canvas"
 	"libretto/views/svg"
 )
@@ -22,6 +23,7 @@ func (s *Server) canvasRoutes() {
 	s.get("/drafts/:id", auth.Designer, s.onSnapshot(showDesigner))
 	s.get("/drafts/:id/picture.svg", auth.Designer, s.onSnapshot(exportPicture))
 	s.get("/drafts/:id/palette", auth.Designer, s.onSnapshot(s.showPalette))
+	s.get("/drafts/:id/palette/:item", auth.Designer, s.onSnapshot(s.borrowFromItem))
 	s.get("/drafts/:id/targets", auth.Designer, s.onSnapshot(s.judgeTargets))
 	s.get("/drafts/:id/completions", auth.Designer, s.onSnapshot(suggestCompletions))
 }
@@ -61,6 +63,18 @@ func (s *Server) showPalette(c echo.Context, draft *designer.Snapshot) error {
 		return err
 	}
 	return render(c, canvas.Palette(palette.Groups(draft.Good, sources, substitutes)))
+}
+
+func (s *Server) borrowFromItem(c echo.Context, draft *designer.Snapshot) error {
+	ctx, actor := caller(c)
+	release, err := s.catalog.Open(ctx, actor, c.Param("item"), "")
+	if err != nil {
+		return err
+	}
+	if release.Template.Substitution == nil {
+		return fault.New(fault.NotFound, "%s cannot stand in for a node.", release.Item.Name)
+	}
+	return c.JSON(http.StatusOK, palette.Borrow(draft.Bundle, release.Content))
 }
 
 // verdicts tell the canvas where a drag may end.

@@ -7,6 +7,7 @@ func init() {
 		"GET /drafts/:id",
 		"GET /drafts/:id/picture.svg",
 		"GET /drafts/:id/palette",
+		"GET /drafts/:id/palette/:item",
 		"GET /drafts/:id/targets",
 		"GET /drafts/:id/completions",
 	)

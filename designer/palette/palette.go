@@ -29,6 +29,8 @@ type Entry struct {
 	Name, Import string
 	// Substitute marks a catalog item. The node gets the substitute directive.
 	Substitute bool
+	// Item is set when the type has to be borrowed from that catalog item; see Borrow.
+	Item string
 }
 
 // Groups returns the palette for a template.
@@ -49,7 +51,7 @@ func Groups(t *tosca.Template, sources []*library.Source, substitutes []*catalog
 	}
 	importable := libraryGroups(t, sources, known)
 	for _, release := range substitutes {
-		if entry, ok := substituteEntry(release, known); ok {
+		if entry, ok := itemEntry(t, release, known); ok {
 			sections[catalogSection] = append(sections[catalogSection], entry)
 		}
 	}
@@ -121,15 +123,10 @@ func importOf(t *tosca.Template, source *library.Source) (string, bool) {
 	if source.Entry == nil {
 		return tosca.SimpleProfile, t.Dialect == tosca.V20 && source.Main.Profile == tosca.SimpleProfile
 	}
-	return source.Name, (t.Dialect == tosca.V20) == (source.Main.Dialect == tosca.V20)
+	return source.Name, sameGrammar(t.File, source.Main)
 }
 
-// substituteEntry offers an item as the type that it stands in for, if the template can have that type.
-func substituteEntry(release *catalog.Release, known map[string]Entry) (Entry, bool) {
-	entry, ok := known[release.Template.Substitution.Type.ID]
-	entry.Label, entry.Description, entry.Substitute = release.Item.Name, release.Item.Summary, true
-	return entry, ok
-}
+func sameGrammar(a, b *tosca.File) bool { return (a.Dialect == tosca.V20) == (b.Dialect == tosca.V20) }
 
 // sorted orders entries by name, with abstract types last.
 func sorted(entries []Entry) []Entry {

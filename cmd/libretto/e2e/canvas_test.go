@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.wantSource("- host: front", "- host: web")
 
 	// The database has no host, and the problem offers one.
+	c.Click(".problems >> text=Ask for it in the form")
+	c.Wait(".problems >> text=Add a DBMS")
 	c.Screenshot("canvas-problem")
 	c.Click(".problems >> text=Add a DBMS")
 	c.waitCards(6)
@@ -60,5 +63,169 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.Type("z", kb.ModifierCtrl)
 	if source := c.source(); strings.Contains(source, "context_root") {
 		t.Errorf("undo did not survive the reload:\n%s", source)
+	}
+}
+
+const twoServers = `tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    # The old one.
+    blue:
+      type: Compute
+    web:
+      type: WebServer
+      requirements:
+        - host: blue
+        - dependency: green
+    green:
+      type: Compute
+`
+
+func TestMovingAndNesting(t *testing.T) {
+	_, c := startDesigning(t, twoServers)
+	blue, green := c.place("blue"), c.place("green")
+
+	c.Drag(c.grip("green"), beside(c.grip("green"), 40, 160))
+	if got, want := c.place("green"), beside(green, 40, 160); got != want || c.place("blue") != blue {
+		t.Errorf("green is at %v, want %v; blue is at %v, want %v", got, want, c.place("blue"), blue)
+	}
+	if c.source() != twoServers {
+		t.Errorf("moving changed the text:\n%s", c.source())
+	}
+
+	// Escape gives a drag up.
+	release := c.hold(c.grip("blue"), c.spot(0.1, 0.1))
+	c.Type(kb.Escape)
+	release(c.spot(0.1, 0.1))
+	if c.place("blue") != blue {
+		t.Errorf("a cancelled drag moved blue to %v", c.place("blue"))
+	}
+
+	c.Drag(c.spot(0.02, 0.1), c.spot(0.98, 0.9))
+	c.WaitText("3 selected")
+	c.Screenshot("canvas-several")
+	c.Click("text=Align top")
+	if c.place("green").Y != blue.Y {
+		t.Errorf("green is at %v, and not level with %v", c.place("green"), blue)
+	}
+	c.ClickAt(c.spot(0.5, 0.9))
+
+	c.Drag(c.grip("web"), c.grip("green"))
+	c.wantSource("- host: green")
+	c.Drag(c.grip("web"), c.spot(0.5, 0.8))
+	if strings.Contains(c.source(), "host:") {
+		t.Errorf("web is still hosted:\n%s", c.source())
+	}
+	c.Click("#undo")
+	c.waitSaved()
+	c.Click("#undo")
+	if c.source() != twoServers {
+		t.Errorf("undo left:\n%s", c.source())
+	}
+
+	c.command("Arrange automatically")
+	if c.waitSaved(); c.place("green") != green {
+		t.Errorf("after arranging, green is at %v, want %v", c.place("green"), green)
+	}
+
+	// An arrow that is dropped on nothing can be left to the inventory.
+	c.ClickAt(c.grip("green"))
+	c.Drag(c.Centre("#handles >> text=Connect local_storage"), c.spot(0.7, 0.75))
+	c.Wait(".picker")
+	c.Screenshot("canvas-offer")
+	c.answer("inventory")
+	c.Wait("#cards .is-placeholder")
+	c.Click("#cards .is-placeholder .node-tile")
+	c.Screenshot("canvas-dangling")
+	c.Type(kb.Delete)
+	c.WaitGone("#cards .is-placeholder")
+}
+
+func TestEverythingByKeyboard(t *testing.T) {
+	_, c := startDesigning(t, blankTemplate())
+	add := func(typ, name string) {
+		t.Helper()
+		cards := c.Count("#cards > *")
+		c.Type("a")
+		c.answer(typ)
+		c.waitCards(cards + 1)
+		c.rename(name)
+	}
+	add("Compute", "vm")
+	add("WebServer", "web") // onto the selected node, which can host it
+	c.Type(kb.Escape)
+	add("BlockStorage", "disk")
+	c.wantSource("- host: vm")
+
+	c.Type("/")
+	c.answer("vm")
+	c.Type("c")
+	c.answer("local_storage")
+	c.WaitText("Connect vm")
+	c.Screenshot("canvas-picker")
+	c.answer("disk")
+	c.wantSource("local_storage: disk")
+
+	before := c.place("vm")
+	c.Type(kb.ArrowLeft + kb.ArrowLeft + kb.ArrowUp)
+	c.WaitUntil(fmt.Sprintf(`document.querySelector(%q).getAttribute("transform") === "translate(%v %v)"`, card("vm"), before.X-16, before.Y-8))
+
+	c.Type(kb.F2)
+	c.answer("disk")
+	c.Wait(".picker-refusal")
+	if got := c.Value(".picker-input"); got != "disk" {
+		t.Errorf("after a refusal the name box holds %q", got)
+	}
+	c.Type(kb.Escape)
+	c.WaitGone(".picker")
+
+	c.Type("e" + kb.Delete)
+	c.WaitUntil(`document.querySelectorAll("#lines > *").length === 0`)
+	c.Type("j")
+	c.Type("d", kb.ModifierCtrl)
+	c.waitCards(5)
+	c.Type(kb.Delete)
+	c.waitCards(3)
+
+	c.Type("/")
+	c.answer("web")
+	c.Type("t")
+	c.answer("SoftwareComponent")
+	c.wantSource("type: SoftwareComponent")
+	c.Type("h")
+	c.answer("No host")
+	c.WaitText("needs a host")
+
+	c.Type("?")
+	c.Wait(".picker")
+	c.Screenshot("canvas-commands")
+	c.CheckAccessibility()
+	c.answer("History")
+	c.WaitUntil(`location.pathname.endsWith("/history")`)
+}
+
+func TestCopyingIntoAnotherDraft(t *testing.T) {
+	_, c := startDesigning(t, twoServers)
+	c.ClickAt(c.grip("blue"))
+	c.Type("c", kb.ModifierCtrl)
+	c.WaitUntil(`document.querySelector("#announcer").textContent === "Copied 2 nodes"`)
+
+	c.openNew(blankTemplate())
+	c.ClickAt(c.spot(0.2, 0.2))
+	c.Type("v", kb.ModifierCtrl)
+	c.waitCards(2)
+	c.wantSource("blue:", "- host: blue")
+}
+
+func TestAddingFromTheCatalog(t *testing.T) {
+	_, c := startDesigning(t, blankTemplate())
+	c.Fill("#palette-search", "firewall on one")
+	c.Type(kb.Enter)
+	c.Wait(card("firewall"))
+	c.wantSource("types/firewall.yaml", "directives: [substitute]")
+	if c.Count(".is-error") > 0 {
+		c.WaitText("needs a value")
 	}
 }

@@ -101,7 +101,7 @@ async function offer(
   for (const entry of palette.entries.filter(({ type, imports }) => !imports && answer.types?.includes(type))) {
     const at = place && { x: snap(place.x), y: snap(place.y - headerHeight / 2) };
     const add = async (): Promise<void> => {
-      const [name] = (await editor.run({ ...entry.op, at }))?.created ?? [];
+      const name = await palette.put(entry, { at });
       if (name !== undefined) await connect(name);
     };
     choices.push({ label: `New ${entry.label}`, icon: entry.icon, value: add });

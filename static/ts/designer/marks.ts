@@ -63,7 +63,8 @@ export function markSelection(editor: Editor, palette: Palette): void {
       : [];
     const arrows = shape("g", { class: arrow ? "mark-arrows is-selected" : "mark-arrows" });
     arrows.append(...scene.copiesOf({ arrows: (arrow ? [arrow] : attached).map(({ id }) => id) }));
-    marks.replaceChildren(arrows, ...cards.map((card) => rectangle(grow(card, 1), "mark-selected")));
+    const outlines = cards.map((card) => rectangle(grow(card, 1), "mark-selected"));
+    marks.replaceChildren(arrows, ...outlines, ...cards.flatMap((card) => scene.ornamentsOf(card)));
     anchors = new Map(node ? nodeHandles(node) : arrowHandles());
     if (handles.contains(document.activeElement)) viewport.element.focus();
     handles.replaceChildren(...anchors.keys());

@@ -15,8 +15,9 @@ export interface Entry {
   imports: string;
   /** A catalog item, which adds a node for that item to stand in for. */
   substitute: boolean;
+  /** The catalog item from which the type has to be copied, if it does. */
+  item: string;
   icon: Node | undefined;
-  op: Op;
 }
 
 const cardWidth = 176;
@@ -57,8 +58,22 @@ export class Palette {
     const selected = place ? undefined : this.editor.selection.node;
     const answer = selected && (await verdicts(this.editor, { type: entry.type, import: entry.imports }));
     const hosted = selected && answer?.reasons[selected.id] === "";
-    await this.editor.run(hosted ? { ...entry.op, host: selected.id } : { ...entry.op, at: this.freeSpot(place) });
+    await this.put(entry, hosted ? { host: selected.id } : { at: this.freeSpot(place) });
+  }
+
+  /** Adds a node on a host or at a place, and returns its name. */
+  async put(
+    { type, imports, substitute, item }: Entry,
+    where: { host?: string; at?: Point },
+  ): Promise<string | undefined> {
+    let op: Op = { op: "add_node", type, import: imports, directives: substitute ? ["substitute"] : [], ...where };
+    if (item) {
+      const ops = (await (await this.editor.ask(`palette/${item}`)).json()) as Op[];
+      op = { op: "batch", ops: [...ops.slice(0, -1), { ...ops.at(-1), ...where }] };
+    }
+    const result = await this.editor.run(op);
     this.editor.showCanvas();
+    return result?.created?.[0];
   }
 
   private freeSpot(near = centre(this.editor.viewport.visible())): Point {
@@ -142,8 +157,7 @@ export class Palette {
         if (!onCanvas) return;
         if (refusal) notify(refusal);
         const at = under ? this.freeSpot(pointer) : cornerFor(pointer);
-        await editor.run(host ? { ...entry.op, host: host.id } : { ...entry.op, at });
-        editor.showCanvas();
+        await this.put(entry, host ? { host: host.id } : { at });
       },
       end() {
         hosts.close();
@@ -159,14 +173,7 @@ function cornerFor(p: Point): Point {
 }
 
 function entryOf(element: HTMLElement): Entry {
-  const { type = "", import: imports = "" } = element.dataset;
-  const substitute = "substitute" in element.dataset;
-  return {
-    label: element.textContent.trim(),
-    type,
-    imports,
-    substitute,
-    icon: element.querySelector("svg") ?? undefined,
-    op: { op: "add_node", type, import: imports, directives: substitute ? ["substitute"] : undefined },
-  };
+  const { type = "", import: imports = "", item = "" } = element.dataset;
+  const icon = element.querySelector("svg") ?? undefined;
+  return { label: element.textContent.trim(), type, imports, substitute: "substitute" in element.dataset, item, icon };
 }

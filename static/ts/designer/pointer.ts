@@ -16,6 +16,7 @@ export function watchPointer(editor: Editor, commands: Commands): void {
   const canvas = viewport.element;
   const onControl = (event: Event): boolean => closest(event, ".canvas-control") !== null;
   watchSpace(canvas);
+  watchFocus(canvas);
 
   canvas.addEventListener("pointerdown", (event) => {
     if (onControl(event) || event.button > 1) return;
@@ -78,9 +79,15 @@ function watchSpace(canvas: HTMLElement): void {
   };
   canvas.addEventListener("keydown", hold);
   canvas.addEventListener("keyup", hold);
-  canvas.addEventListener("blur", () => {
-    canvas.classList.remove("is-panning");
+  canvas.addEventListener("blur", () => canvas.classList.remove("is-panning"));
+}
+
+/** The canvas has the focus nearly always, so it shows a ring only when it was reached by keyboard. */
+function watchFocus(canvas: HTMLElement): void {
+  canvas.addEventListener("keyup", ({ key }) => {
+    if (key === "Tab" || key === "F6") canvas.classList.add("is-tabbed");
   });
+  for (const type of ["blur", "pointerdown"]) canvas.addEventListener(type, () => canvas.classList.remove("is-tabbed"));
 }
 
 /** The arrow under the pointer. Where several share a line, each click takes the next. */

@@ -135,8 +135,15 @@ export class Scene {
     ].filter((element) => element !== undefined);
   }
 
+  /** A copy of what sits on a card's border, to be drawn above an outline. */
+  ornamentsOf({ id }: Card): Node[] {
+    const copies = this.copiesOf({ cards: [id] });
+    for (const copy of copies) copy.replaceChildren(...copy.querySelectorAll(".node-badge, .node-problem"));
+    return copies.filter((copy) => copy.hasChildNodes());
+  }
+
   /** Copies of the elements, to be drawn above the picture. */
-  copiesOf(parts: { cards?: string[]; arrows?: string[] }): Node[] {
+  copiesOf(parts: { cards?: string[]; arrows?: string[] }): Element[] {
     return this.elementsOf(parts).map((element) => {
       const copy = element.cloneNode(true) as Element;
       copy.removeAttribute("data-node");
