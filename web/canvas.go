@@ -92,7 +92,13 @@ func (s *Server) judgeTargets(c echo.Context, draft *designer.Snapshot) error {
 	if node, requirement := c.QueryParam("node"), c.QueryParam("requirement"); node != "" {
 		return c.JSON(http.StatusOK, verdicts{edit.Targets(t, node, requirement), palette.Fitting(t, node, requirement)})
 	}
-	return c.JSON(http.StatusOK, verdicts{Reasons: edit.Hosts(t, c.QueryParam("type"))})
+	sources, err := s.library.Sources(caller(c))
+	if err != nil {
+		return err
+	}
+	entry := palette.Entry{Name: c.QueryParam("type"), Import: c.QueryParam("import")}
+	reasons := edit.HostsForNew(t, diagram.TypeLabel(entry.Name), palette.TypeOf(t, sources, entry))
+	return c.JSON(http.StatusOK, verdicts{Reasons: reasons})
 }
 
 func suggestCompletions(c echo.Context, draft *designer.Snapshot) error {

@@ -36,7 +36,6 @@ sharePresence(editor, source);
 const events = { selection: editor.selection.changed, revision: editor.revised, view: editor.viewChanged };
 const link: DraftLink = {
   id: editor.id,
-  readOnly: false,
   apply: (op) => editor.apply(op),
   selection: () => editor.selection.describe(),
   select: (nodes) => editor.reveal(nodes),

@@ -85,6 +85,25 @@ func (c *canvasPage) wantSource(parts ...string) {
 	}
 }
 
+// Type sends each key as one press with its text, as a keyboard does, so that a page can keep the key from typing.
+func (c *canvasPage) Type(keys string, modifiers ...kb.Modifier) {
+	c.t.Helper()
+	if len(modifiers) > 0 {
+		c.Page.Type(keys, modifiers...)
+		return
+	}
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(c.Ctx, input.DispatchKeyEvent, *event); err != nil {
+				c.t.Fatal(err)
+			}
+		}
+	}
+}
+
 func card(name string) string { return fmt.Sprintf(`#cards [data-node=%q]`, name) }
 
 // grip is a place on a card's own header.

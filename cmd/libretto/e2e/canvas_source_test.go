@@ -23,6 +23,7 @@ func (c *canvasPage) waitInEditor(text string) {
 }
 
 func TestSourceAndCanvasInStep(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, twoServers)
 	c.Click("#view-split")
 
@@ -66,6 +67,7 @@ func TestSourceAndCanvasInStep(t *testing.T) {
 }
 
 func TestFilesAndProblems(t *testing.T) {
+	t.Parallel()
 	template := strings.NewReplacer("imports:\n", "imports:\n  - types/web.yaml\n", "WebServer", "Nginx").Replace(twoServers)
 	_, c := startDesigning(t, template)
 	c.WaitText("types/web.yaml, which is missing")
@@ -108,6 +110,7 @@ node_types:
 }
 
 func TestTwoPeopleAtOnce(t *testing.T) {
+	t.Parallel()
 	portal, dana := startDesigning(t, twoServers)
 	omar := dana.join(portal, "omar")
 	dana.Wait(".person-avatar")

@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
 func TestThreeTiersFromNothing(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, blankTemplate())
 	c.WaitText("Nothing here yet")
 	c.Screenshot("canvas-empty")
@@ -26,7 +28,12 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.Screenshot("canvas-problem")
 	c.Click(".problems >> text=Add a DBMS")
 	c.waitCards(6)
-	c.Click(".problems >> text=Add a Compute")
+	c.Do(chromedp.MouseClickXY(c.grip("dbms").X, c.grip("dbms").Y, chromedp.ButtonRight))
+	c.Wait(".picker")
+	c.Screenshot("canvas-menu")
+	c.Click(".picker-choice:nth-child(3)")
+	c.WaitText("Host dbms on")
+	c.answer("A new host")
 	c.waitCards(7)
 
 	// While a requirement is dragged, its valid targets are lit, and another node says why it is none.
@@ -84,6 +91,7 @@ service_template:
 `
 
 func TestMovingAndNesting(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, twoServers)
 	blue, green := c.place("blue"), c.place("green")
 
@@ -144,6 +152,7 @@ func TestMovingAndNesting(t *testing.T) {
 }
 
 func TestEverythingByKeyboard(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, blankTemplate())
 	add := func(typ, name string) {
 		t.Helper()
@@ -196,7 +205,7 @@ func TestEverythingByKeyboard(t *testing.T) {
 	c.wantSource("type: SoftwareComponent")
 	c.Type("h")
 	c.answer("No host")
-	c.WaitText("needs a host")
+	c.WaitUntil(`document.querySelectorAll("#cards .is-host").length === 0`)
 
 	c.Type("?")
 	c.Wait(".picker")
@@ -207,6 +216,7 @@ func TestEverythingByKeyboard(t *testing.T) {
 }
 
 func TestCopyingIntoAnotherDraft(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, twoServers)
 	c.ClickAt(c.grip("blue"))
 	c.Type("c", kb.ModifierCtrl)
@@ -220,12 +230,11 @@ func TestCopyingIntoAnotherDraft(t *testing.T) {
 }
 
 func TestAddingFromTheCatalog(t *testing.T) {
+	t.Parallel()
 	_, c := startDesigning(t, blankTemplate())
 	c.Fill("#palette-search", "firewall on one")
 	c.Type(kb.Enter)
 	c.Wait(card("firewall"))
 	c.wantSource("types/firewall.yaml", "directives: [substitute]")
-	if c.Count(".is-error") > 0 {
-		c.WaitText("needs a value")
-	}
+	c.Wait(card("firewall") + `[data-kind="security"]`)
 }

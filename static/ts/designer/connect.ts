@@ -1,3 +1,4 @@
+import { icon } from "../app";
 import { byId, polyline } from "./dom";
 import { type Drag, type Hint, hint } from "./drag";
 import type { Editor } from "./editor";
@@ -5,7 +6,7 @@ import { elbow, headerHeight, snap } from "./geometry";
 import { notify } from "./notify";
 import type { Palette } from "./palette";
 import { type Choice, pick } from "./picker";
-import type { Card, Op, Point } from "./protocol";
+import type { Arrow, Card, Op, Point } from "./protocol";
 import { Targets, targetChoices, type Verdicts, verdicts } from "./targets";
 
 /** The end of an arrow that is looking for a target. */
@@ -86,29 +87,42 @@ async function offer(
   place?: Point,
 ): Promise<void> {
   const { source, requirement } = plug;
+  const at = place && { x: snap(place.x), y: snap(place.y - headerHeight / 2) };
   const connect = (target: string): Promise<unknown> => editor.run(connectOp(plug, target));
   const choices: Choice<() => Promise<unknown>>[] = existing.map((choice) => ({
     ...choice,
     value: () => connect(choice.value),
   }));
   if (requirement) {
-    const taken = [...editor.scene.arrows.values()].filter(
-      (a) => a.from === source.id && a.requirement === requirement,
-    );
-    const op = { op: "set_dangling", node: source.id, requirement, index: plug.index ?? taken.length };
-    choices.push({ label: "From the inventory", detail: "Found when it is ordered", value: () => editor.run(op) });
+    const value = (): Promise<void> => leaveToInventory(editor, plug, at);
+    choices.push({ label: "From the inventory", detail: "Found when it is ordered", icon: icon("boxes"), value });
   }
   for (const entry of palette.entries.filter(({ type, imports }) => !imports && answer.types?.includes(type))) {
-    const at = place && { x: snap(place.x), y: snap(place.y - headerHeight / 2) };
     const add = async (): Promise<void> => {
       const name = await palette.put(entry, { at });
       if (name !== undefined) await connect(name);
     };
     choices.push({ label: `New ${entry.label}`, icon: entry.icon, value: add });
   }
-  const at = editor.viewport.onScreen(place ?? { x: source.x + source.w + 16, y: source.y });
-  const chosen = await pick({ title: `Connect ${source.title}${requirement && ` · ${requirement}`} to`, choices, at });
+  const beside = editor.viewport.onScreen(place ?? { x: source.x + source.w + 16, y: source.y });
+  const chosen = await pick({
+    title: `Connect ${source.title}${requirement && ` · ${requirement}`} to`,
+    choices,
+    at: beside,
+  });
   await chosen?.();
+}
+
+/** Makes the requirement a dangling one, and selects its placeholder, whose filter is then in the inspector. */
+async function leaveToInventory(editor: Editor, { source, requirement, index }: Plug, at?: Point): Promise<void> {
+  const assignments = (): Arrow[] =>
+    [...editor.scene.arrows.values()].filter((arrow) => arrow.from === source.id && arrow.requirement === requirement);
+  const wanted = index ?? assignments().length;
+  await editor.run({ op: "set_dangling", node: source.id, requirement, index: wanted });
+  const id = assignments().find((arrow) => arrow.index === wanted)?.to;
+  if (id === undefined) return;
+  if (at) await editor.run({ op: "place", positions: { [id]: at } });
+  editor.reveal([id]);
 }
 
 /** Nests a node by choosing its host from a list. */

@@ -18,7 +18,6 @@ export interface Selected {
 /** What the panels that the designer page hosts can see and do. */
 export interface DraftLink {
   readonly id: string;
-  readonly readOnly: boolean;
   /** Applies an operation. It rejects with a Refused, which the caller shows. */
   apply(op: Op): Promise<Result>;
   selection(): Selected;

@@ -1,5 +1,5 @@
-import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
-import type { EditorState, Text } from "@codemirror/state";
+import { ensureSyntaxTree, indentService, syntaxTree } from "@codemirror/language";
+import type { EditorState, Extension, Text } from "@codemirror/state";
 
 type SyntaxNode = ReturnType<typeof syntaxTree>["topNode"];
 
@@ -43,6 +43,16 @@ export interface Surroundings {
 }
 
 const linePattern = /^([ -]*)(?:["']?([^\s#:"'{[][^#"']*?)["']?:(?=\s|$))?/;
+
+/** Indents a new line like the one above it, and further after a key that awaits its value. */
+export function indentation(): Extension {
+  return indentService.of((context, position) => {
+    const { text } = context.lineAt(position, -1);
+    const [matched = "", margin = ""] = linePattern.exec(text) ?? [];
+    const opensBlock = matched.endsWith(":") && /^\s*([|>][+-]?\s*)?$/.test(text.slice(matched.length));
+    return opensBlock ? margin.length + context.unit : text.search(/\S|$/);
+  });
+}
 
 export function surroundings(doc: Text, position: number): Surroundings {
   const line = doc.lineAt(position);

@@ -56,7 +56,9 @@ export function sharePresence(editor: Editor, source: Source): void {
 /** Returns the function that tells the others, and calls it whenever there is something new to tell. */
 function publish(editor: Editor, source: Source, watched: () => boolean): () => void {
   let due = false;
-  const send = (): void => {
+  const send = async (): Promise<void> => {
+    // The cursor's place means something only in a text that the others have too.
+    await editor.documents.saved();
     due = false;
     const range = source.view?.hasFocus ? source.view.state.selection.main : undefined;
     editor.connection.show({
@@ -73,6 +75,7 @@ function publish(editor: Editor, source: Source, watched: () => boolean): () => 
   };
   editor.selection.changed.listen(tell);
   source.cursorMoved.listen(tell);
+  editor.documents.edited.listen(({ transactions }) => transactions.some(({ docChanged }) => docChanged) && tell());
   for (const type of ["pointermove", "pointerleave"]) editor.viewport.element.addEventListener(type, tell);
   return tell;
 }

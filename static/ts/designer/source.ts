@@ -20,7 +20,7 @@ import { part } from "./dom";
 import type { Editor } from "./editor";
 import { Decorations, tokenClasses } from "./highlight";
 import { start } from "./notify";
-import { nodeRanges, type Range, surroundings } from "./outline";
+import { indentation, nodeRanges, type Range, surroundings } from "./outline";
 import type { Problem } from "./protocol";
 import { Signal } from "./signal";
 
@@ -173,7 +173,7 @@ export class Source {
 
   private extensions(name: string): Extension {
     const isYAML = /\.(ya?ml|tosca|json)$/i.test(name) || !name.includes(".");
-    const language = [yaml(), tokenClasses(), foldGutter(), closeBrackets()];
+    const language = [yaml(), indentation(), tokenClasses(), foldGutter(), closeBrackets()];
     return [
       EditorView.cspNonce.of(styleNonce),
       EditorView.contentAttributes.of({ "aria-label": `Source of ${name}`, tabindex: "0" }),
