@@ -42,6 +42,14 @@ func (n *need) origin() tosca.Origin {
 	return n.requirement.Origin
 }
 
+// mayStayOpen reports whether a mandatory need can do without a target. Real
+// templates leave out much that 1.x, by default, and the Simple Profile call
+// mandatory. A 2.0 type asks for a least count only on purpose.
+func (n *need) mayStayOpen() bool {
+	file := n.requirement.Def.File
+	return n.implied && (n.mapped || file.Dialect < tosca.V20 || file.Profile == tosca.SimpleProfile)
+}
+
 // next returns the relationship that n would make next.
 func (n *need) next(target *instance, capability string) *link {
 	return &link{need: n, name: n.requirement.Name, source: n.source, target: target, capability: capability, index: n.first + len(n.links)}

@@ -284,8 +284,7 @@ func (s *search) conclude() error {
 	switch {
 	case selection.Optional:
 		selection.State = Open
-	case s.need != nil && s.need.implied && len(s.filters) == 0 && !s.policy.given:
-		// Real templates leave out much that their types call mandatory.
+	case s.need != nil && s.need.mayStayOpen() && len(s.filters) == 0 && !s.policy.given:
 		selection.State = Open
 		if s.source.index == 0 && !s.need.mapped {
 			s.warn(problemAt(s.origin(), s.source, "%s is left open: no target is named, and %s", s.subject(), s.tally()))

@@ -82,6 +82,7 @@ func checkReason(t *testing.T, name string, template *tosca.Template) {
 func TestPublicTemplatesLoad(t *testing.T) {
 	faults := map[string]string{
 		"htcondor_cluster.yml":                                 `the default of input "fe_mem" is "1 GB", but must be 2 GB`,
+		"kubernetes_ha.yaml":                                   "tosca_ha/tosca/custom_types.yaml\" is not at hand",
 		"tosca_helloworld_invalid.yaml":                        "tosca_definitions_version is missing",
 		"tosca_nfv_cp_with_extended_vnic_type.yaml":            `property "vnic_type" is "direct", but must be normal`,
 		"tosca_nfv_vdu_affinity_with_unsupported_scope.yaml":   `the key "properties" is given twice`,
@@ -90,8 +91,7 @@ func TestPublicTemplatesLoad(t *testing.T) {
 	}
 	heat, im := corpus.Path(t, "heat-translator"), corpus.Path(t, "im-catalog")
 	resolver := &local.Resolver{Profiles: []string{corpus.Path(t, "oasis-community")}, Map: map[string]string{
-		"https://raw.githubusercontent.com/grycap/tosca/main":         im,
-		"https://raw.githubusercontent.com/grycap/ec3/tosca_ha/tosca": im,
+		"https://raw.githubusercontent.com/grycap/tosca/main": im,
 		"https://example.com": heat,
 		"samples/tests/data":  heat,
 		"/tmp":                heat + "/custom_types",

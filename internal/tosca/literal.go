@@ -96,8 +96,7 @@ func (c *checker) operand(n *yaml.Node, want *Schema, what label, sc *scope) *Ex
 func (c *checker) literal(n *yaml.Node, want *Schema, what label) any {
 	base := want.Base()
 	var raw any
-	switch {
-	case n.Kind == yaml.ScalarNode:
+	if n.Kind == yaml.ScalarNode {
 		raw = scalarValue(n)
 		if text, ok := raw.(string); ok && c.Dialect == V20 && strings.HasPrefix(text, "$$") {
 			raw = text[1:]
@@ -105,7 +104,7 @@ func (c *checker) literal(n *yaml.Node, want *Schema, what label) any {
 		if baseOf(raw) == base && base != BooleanBase || base == AnyBase {
 			return raw
 		}
-	default:
+	} else {
 		raw = untyped(n)
 	}
 	input := raw

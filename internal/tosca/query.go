@@ -44,8 +44,8 @@ func (r *run) followQueries() {
 			}
 			continue
 		}
-		if q.checker.node = ""; q.scope.node != nil {
-			q.checker.node = q.scope.node.Name
+		if q.node = ""; q.scope.node != nil {
+			q.node = q.scope.node.Name
 		}
 		if target := q.follow(); target != nil && q.holder != nil && target.Value.Kind != Constant {
 			needs[q.holder] = append(needs[q.holder], target)

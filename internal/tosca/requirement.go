@@ -155,7 +155,7 @@ func (c *checker) readTarget(r *Requirement, n *yaml.Node, sc *scope) {
 			r.NodeType = t
 			return
 		}
-		if c.incomplete && nearest(n.Value, c.template.Nodes.Names()) == "" {
+		if c.incomplete && c.nearest(n.Value, c.template.Nodes.Names()) == "" {
 			return // it may be a type from the import that is missing
 		}
 	}

@@ -4,6 +4,7 @@ package local
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -61,7 +62,11 @@ type Resolver struct {
 // Resolve implements tosca.Resolver.
 func (r *Resolver) Resolve(ref tosca.Ref) (tosca.Bundle, error) {
 	if name := r.mapped(ref.String()); name != "" {
-		return Open(name)
+		b, err := Open(name)
+		if errors.Is(err, fs.ErrNotExist) && r.Map[ref.String()] == "" {
+			err = tosca.ErrNotFound // a mapped folder need not have everything
+		}
+		return b, err
 	}
 	if ref.Profile == "" {
 		return tosca.Bundle{}, tosca.ErrNotFound
