@@ -51,6 +51,9 @@ func syntaxProblem(source []byte, err error) Problem {
 		message = "this is not YAML: " + message
 	}
 	line = min(max(line, 1), len(lines))
+	if p, found := pastingProblem(lines[:line]); found {
+		return p
+	}
 	text := string(lines[line-1])
 	at := len(text) - len(strings.TrimLeft(text, " \t"))
 	if tab := strings.IndexByte(text[:at], '\t'); tab >= 0 {
@@ -59,6 +62,27 @@ func syntaxProblem(source []byte, err error) Problem {
 		at = i
 	}
 	return Problem{Severity: Error, Code: CodeSyntax, Line: line, Column: utf8.RuneCountInString(text[:at]) + 1, Message: message}
+}
+
+// pastingProblem finds, in the lines up to an error, what comes along when
+// text is copied from a web page, and is hard to see.
+func pastingProblem(lines [][]byte) (Problem, bool) {
+	for i := max(len(lines)-3, 0); i < len(lines); i++ {
+		text := string(lines[i])
+		p := Problem{Severity: Error, Code: CodeSyntax, Line: i + 1, Column: 1}
+		before, _, found := strings.Cut(text, "\u00a0")
+		switch {
+		case strings.HasPrefix(text, "```"):
+			p.Message = "this line is Markdown, not YAML; take it out"
+		case found && (strings.HasSuffix(before, ":") || strings.Trim(before, " -") == ""):
+			p.Column += utf8.RuneCountInString(before)
+			p.Message = "this is a no-break space, which YAML does not take for a space; type it again"
+		default:
+			continue
+		}
+		return p, true
+	}
+	return Problem{}, false
 }
 
 // failingLine returns the first line with which the file gives this error.
