@@ -141,7 +141,7 @@ func TestWhatCannotBeMergedIsExplained(t *testing.T) {
 		[]string{"yaml_1_3", "yaml_1_2", "          operations:\n", ""},
 	)
 	merger := merge(t, cat, "a", "b", "c", "d", "e", "f")
-	want := map[string]string{"c": "Only TOSCA 2.0", "d": "the node db, and not just", "e": "how port of the node db", "f": "written in"}
+	want := map[string]string{"c": "Only TOSCA 2.0", "d": "create.implementation of the node db", "e": "how port of the node db", "f": "written in"}
 	for _, p := range merger.Proofs {
 		reason, out := want[p.Item.Slug]
 		hasPreset := merger.Content.Form.Preset(p.Item.Slug) != nil

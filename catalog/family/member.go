@@ -54,8 +54,8 @@ type part struct {
 	owner *member
 	body  *yaml.Node // inside the owner's root
 	slots []*slot
-	// frame is all of the part that an input cannot vary: the body without its slots.
-	frame string
+	// frame is all of the part that an input cannot vary: the scalars outside its slots, by path.
+	frame map[string]string
 }
 
 // A slot is a place in a part where a value may differ between members.
@@ -202,7 +202,7 @@ func (m *member) addRequirements(n *tosca.Node, node *yaml.Node) {
 }
 
 func (m *member) add(id partID, body *yaml.Node, slots ...*slot) {
-	p := &part{partID: id, owner: m, body: body, slots: slots}
+	p := &part{partID: id, owner: m, body: body, slots: slots, frame: map[string]string{}}
 	skip := []string{"description", "metadata", requirementSection}
 	if id.section == inputSection {
 		skip = append(skip, "default", "required", "constraints", "validation")
@@ -212,17 +212,30 @@ func (m *member) add(id partID, body *yaml.Node, slots ...*slot) {
 	for _, s := range slots {
 		skip = append(skip, s.key())
 	}
-	lines := map[string]string{}
 	if id.section == requirementSection {
 		body = longForm(body)
 	}
-	flatten(lines, "", body, skip)
-	var frame strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		fmt.Fprintf(&frame, "%q=%q\n", key, lines[key])
+	flatten(p.frame, "", body, skip)
+	if id.section == nodeSection { // "Compute" is "tosca.nodes.Compute"
+		if t := m.Template.Lookup(tosca.NodeType, p.frame["\x00type"]); t != nil && t.BuiltIn() {
+			p.frame["\x00type"] = t.ID
+		}
 	}
-	p.frame = frame.String()
 	m.parts, m.byID[id] = append(m.parts, p), p
+}
+
+// frameDifference names the first place outside the slots where two parts differ, or returns "".
+func (p *part) frameDifference(twin *part) string {
+	if maps.Equal(p.frame, twin.frame) {
+		return ""
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(p.frame)), maps.Keys(twin.frame))
+	slices.Sort(paths)
+	i := slices.IndexFunc(paths, func(path string) bool { return p.frame[path] != twin.frame[path] })
+	if i < 0 || paths[i] == "" {
+		return p.String()
+	}
+	return strings.ReplaceAll(paths[i][1:], "\x00", ".") + " of " + p.String()
 }
 
 // longForm returns a requirement that only names its target as a map.

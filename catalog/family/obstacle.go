@@ -62,8 +62,8 @@ func (p *part) whyNotOptional(lacking *member) string {
 
 // differs names a difference between two parts that no input can express, or returns "".
 func (p *part) differs(twin *part) string {
-	if p.frame != twin.frame {
-		return p.String() + ", and not just in a value"
+	if where := p.frameDifference(twin); where != "" {
+		return where + ", which an input cannot set"
 	}
 	for _, s := range slices.Concat(p.slots, twin.slots) {
 		own, theirs := p.slot(s.key()), twin.slot(s.key())
@@ -107,7 +107,7 @@ func (m *member) kind() string {
 	var text strings.Builder
 	fmt.Fprintln(&text, m.Template.Dialect)
 	for _, p := range m.parts {
-		fmt.Fprintf(&text, "%#v %s", p.partID, p.frame)
+		fmt.Fprintf(&text, "%#v %q", p.partID, p.frame)
 		for _, s := range p.slots {
 			if s.isFunction() {
 				fmt.Fprintln(&text, s.path, s.value)
@@ -120,8 +120,8 @@ func (m *member) kind() string {
 	return text.String()
 }
 
-// compatible returns the members that one template can serve, the commonest
-// kind first, and for each of the others the reason why not.
+// compatible returns as many members as it can that one template can serve,
+// and for each of the others the reason why not.
 func compatible(members []*member) (fit []*member, unfit map[*member]string) {
 	var kinds [][]*member
 	at := map[string]int{}
@@ -134,6 +134,19 @@ func compatible(members []*member) (fit []*member, unfit map[*member]string) {
 	}
 	slices.SortStableFunc(kinds, func(a, b []*member) int { return cmp.Compare(len(b), len(a)) })
 
+	// The commonest kind may be the one that goes with no other, so several get to lead.
+	const leaders = 8
+	for i := 0; i < min(len(kinds), leaders) && len(fit) < len(members); i++ {
+		taken, refused := gather(slices.Concat(kinds[i:i+1], kinds[:i], kinds[i+1:]))
+		if len(taken) > len(fit) {
+			fit, unfit = taken, refused
+		}
+	}
+	return fit, unfit
+}
+
+// gather takes each kind that has no obstacle with those taken before it.
+func gather(kinds [][]*member) (fit []*member, unfit map[*member]string) {
 	unfit = map[*member]string{}
 	var taken []*member // one of each kind
 	for _, kind := range kinds {

@@ -37,7 +37,10 @@ func prove(ctx context.Context, request plan.Request, merged *catalog.Content, m
 	proof := Proof{Item: m.Item, Renamed: m.names}
 	original := request
 	original.Template, original.Secret = m.Template, m.Form.HoldsSecret
-	request.Inputs = merged.Form.Preset(m.Item.Slug).Values
+	preset := merged.Form.Preset(m.Item.Slug).Values
+	request.Inputs = maps.Clone(preset)
+	// An order does not carry the values of fields that a condition hides.
+	maps.DeleteFunc(request.Inputs, func(name string, _ any) bool { return !merged.Form.Asks(merged.Form.Field(name), preset) })
 
 	var plans [2]*plan.Plan
 	for i, r := range []plan.Request{original, request} {
@@ -224,8 +227,12 @@ func Prove(ctx context.Context, cat *catalog.Catalog, actor auth.Actor, slug str
 func (m *member) unplanned(merged *member) []string {
 	var lines []string
 	for _, p := range m.parts {
-		if twin := merged.byID[p.partID]; p.section != inputSection && (twin == nil || twin.frame != p.frame) {
-			lines = append(lines, fmt.Sprintf("The two differ in %s.", p.partID))
+		switch twin := merged.byID[p.partID]; {
+		case p.section == inputSection:
+		case twin == nil:
+			lines = append(lines, fmt.Sprintf("The merged item lacks %s.", p.partID))
+		case p.frameDifference(twin) != "":
+			lines = append(lines, fmt.Sprintf("The two differ in %s.", p.frameDifference(twin)))
 		}
 	}
 	if path := m.differingFile(merged); path != "" {
