@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"libretto/designer/edit"
 	"libretto/internal/auth"
@@ -69,8 +68,11 @@ func (r *room) apply(ctx context.Context, actor auth.Actor, op edit.Op, request 
 	if op.Op == edit.Place {
 		e.Kind = kindQuiet
 	}
-	replacesText := slices.Contains([]string{edit.WriteFile, edit.Restore}, op.Op)
-	result, err := r.commit(ctx, actor, commit{entries: []entry{e}, keepsReadable: !replacesText})
+	c := commit{entries: []entry{e}, allows: staysReadable}
+	if op.Op == edit.WriteFile || op.Op == edit.Restore {
+		c.allows = nil
+	}
+	result, err := r.commit(ctx, actor, c)
 	if errors.Is(err, errWouldBreak) {
 		return result, refuse(edit.Invalid, "This would leave the draft without a readable TOSCA template, so nothing was changed.")
 	}

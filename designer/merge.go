@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -80,15 +79,11 @@ func (d *Drafts) Merge(ctx context.Context, actor auth.Actor, id string, request
 		}
 		summary := fmt.Sprintf("Take in %s of %s", s.Origin.Edition(theirs.Edition), s.Origin.Name)
 		result, err = r.commit(ctx, actor, commit{
-			entries:       []entry{{Kind: kindDo, Summary: summary, body: body{Change: edit.Between(r.now.State, merged)}}},
-			keepsReadable: true,
-			also:          func(tx *store.Tx) error { return saveEdition(context.WithoutCancel(ctx), tx, id, *theirs) },
+			entries: []entry{{Kind: kindDo, Summary: summary, body: body{Change: edit.Between(r.now.State, merged)}}},
+			also:    func(tx *store.Tx) error { return saveEdition(context.WithoutCancel(ctx), tx, id, *theirs) },
 		})
 		return err
 	})
-	if errors.Is(err, errWouldBreak) {
-		return result, fault.New(fault.Invalid, "Merged like this, the template would not be readable YAML, so nothing was changed. Choose otherwise, or bring your draft closer to the origin first.")
-	}
 	return result, err
 }
 

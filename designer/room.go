@@ -185,13 +185,15 @@ func (d *Drafts) snapshotAt(ctx context.Context, draft Draft, revision int64) (s
 // commit is entries on their way into the log.
 type commit struct {
 	entries []entry
-	// keepsReadable refuses the entries if they would break a template that can be read now.
-	keepsReadable bool
+	// allows, if set, has the last word on what the entries lead to.
+	allows func(now, next *Snapshot) bool
 	// also is written in the same transaction.
 	also func(*store.Tx) error
 }
 
 var errWouldBreak = errors.New("the change would break the source")
+
+func staysReadable(now, next *Snapshot) bool { return now.Broken || !next.Broken }
 
 // commit checks what the entries lead to, stores them, and only then shows them to anyone.
 func (r *room) commit(ctx context.Context, actor auth.Actor, c commit) (Result, error) {
@@ -222,7 +224,7 @@ func (r *room) commit(ctx context.Context, actor auth.Actor, c commit) (Result, 
 			return Result{}, err
 		}
 	}
-	if c.keepsReadable && next.Broken && !r.now.Broken {
+	if c.allows != nil && !c.allows(r.now, &next) {
 		return Result{}, errWouldBreak
 	}
 	last := c.entries[len(c.entries)-1]

@@ -61,12 +61,49 @@ func (t timeline) without(i int) (inverse map[string]edit.FileChange, rest []mom
 				return nil, nil, false
 			}
 			carried, fits := splice.Rebase(ours.Edits, theirs.Edits, false)
+			fits = fits && !orphans(theirs.Edits, ours.Edits)
 			theirs.Edits, _ = splice.Rebase(theirs.Edits, ours.Edits, true)
 			inverse[name], later.files[name], clean = edit.FileChange{Edits: carried}, theirs, clean && fits
 		}
 		rest = append(rest, later)
 	}
 	return inverse, rest, clean
+}
+
+// orphans reports whether one of the edits removes a key that lines which an insertion adds right
+// after it belong under.
+func orphans(edits, insertions []splice.Edit) bool {
+	for _, e := range edits {
+		reach := e.End()
+		if !strings.HasSuffix(e.Old, "\n") {
+			reach += len("\r\n")
+		}
+		i, _ := slices.BinarySearchFunc(insertions, e.End(), func(other splice.Edit, at int) int { return other.At - at })
+		if i == len(insertions) || insertions[i].At > reach || insertions[i].Old != "" || !strings.Contains(e.Old, "\n") {
+			continue
+		}
+		depth := depthOf(insertions[i].New)
+		for line := range strings.Lines(e.Old) {
+			if above := depthOf(line); above >= 0 && above < depth {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// depthOf is the indentation of a text's first line, where a dash counts as one more: a list need not
+// be indented under its key.
+func depthOf(text string) int {
+	for line := range strings.Lines(text) {
+		if depth := splice.Indentation(line); depth >= 0 {
+			if strings.HasPrefix(line[depth:], "- ") {
+				depth++
+			}
+			return depth
+		}
+	}
+	return -1
 }
 
 // isWhole reports whether a change is about a file as a whole, rather than about places in its text.
@@ -116,12 +153,12 @@ func keepsNesting(text []byte, edits []splice.Edit) bool {
 		if e.At > 0 && text[e.At-1] != '\n' {
 			_, lines, _ = strings.Cut(lines, "\n")
 		}
-		depth := splice.Indentation(lines)
+		depth := depthOf(lines)
 		below := text[e.End():]
 		if e.End() > 0 && text[e.End()-1] != '\n' {
 			_, below, _ = bytes.Cut(below, []byte("\n"))
 		}
-		next := splice.Indentation(string(below))
+		next := depthOf(string(below))
 		continues := i+1 < len(edits) && strings.TrimSpace(string(text[e.End():edits[i+1].At])) == ""
 		if depth >= 0 && next > depth && !continues {
 			return false
@@ -138,7 +175,7 @@ func canHold(text []byte, depth int) bool {
 	for len(text) > 0 {
 		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
 		line := string(text[start:])
-		if above := splice.Indentation(line); above >= 0 {
+		if above := depthOf(line); above >= 0 {
 			content, _, _ := strings.Cut(line, " #")
 			content = strings.TrimSpace(content)
 			return above >= depth || strings.HasSuffix(content, ":") || strings.HasPrefix(content, "- ") || strings.Contains(content, ": &")

@@ -9,6 +9,7 @@ import (
 	"libretto/designer/edit"
 	"libretto/internal/auth"
 	"libretto/internal/store"
+	"libretto/internal/tosca"
 )
 
 // Typing is one step of undo until it pauses, or has gone on for this many pushes.
@@ -145,6 +146,20 @@ func (r *room) revert(ctx context.Context, actor auth.Actor, kind entryKind, req
 	return Result{}, refuse(edit.Gone, "You cannot %s “%s”, as that part has been changed since. The step was passed over; the history can restore it.", kind, top.summary)
 }
 
+// staysWellFormed also minds keys that would be there twice, such as a deleted node whose name
+// someone has used again.
+func staysWellFormed(now, next *Snapshot) bool {
+	faults := func(s *Snapshot) (n int) {
+		for _, p := range s.Template.Problems {
+			if p.Code == tosca.CodeDuplicate || p.Code == tosca.CodeSyntax {
+				n++
+			}
+		}
+		return n
+	}
+	return staysReadable(now, next) && faults(next) <= faults(now)
+}
+
 // reversal returns an entry for each of a step's, last first. since is the log from the step's start.
 func (r *room) reversal(s step, since []entry) (commit, error) {
 	var t timeline
@@ -165,7 +180,9 @@ func (r *room) reversal(s step, since []entry) (commit, error) {
 		e := entry{Typed: original.Typed, Reverts: revision, Summary: s.summary, body: body{Change: change}}
 		t.add(e)
 		c.entries = append(c.entries, e)
-		c.keepsReadable = c.keepsReadable || carried && !original.Typed
+		if carried && !original.Typed {
+			c.allows = staysWellFormed
+		}
 	}
 	if _, ok := state.Bundle.Files[state.Bundle.Entry]; !ok {
 		return c, errBuiltUpon
