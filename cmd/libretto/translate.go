@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"libretto/internal/target"
@@ -22,6 +23,7 @@ type translateCmd struct {
 	planFlags
 	To       string `help:"The kind of target: heat or kubernetes." enum:"heat,kubernetes" required:"" placeholder:"KIND"`
 	Offer    string `help:"A YAML or JSON file that lists what the target has, such as flavors and images." placeholder:"FILE"`
+	Files    string `help:"Also write the result into this folder, in parts where the target takes it better so." placeholder:"DIR"`
 	Complete bool   `help:"Fail if anything is left out or still to be supplied, however small."`
 }
 
@@ -31,6 +33,9 @@ func (c *translateCmd) Run(ctx context.Context) error {
 		return wrongCallIfUnreadable(err)
 	}
 	if _, err := os.Stdout.Write(translation.Document); err != nil {
+		return err
+	}
+	if err := c.writeFiles(translation); err != nil {
 		return err
 	}
 	var result error
@@ -67,6 +72,25 @@ func (c *translateCmd) translate(ctx context.Context) (*target.Translation, erro
 	}
 	printWarnings(p)
 	return kind.Translate(target.Request{Plan: p, Offer: offer})
+}
+
+func (c *translateCmd) writeFiles(t *target.Translation) error {
+	if c.Files == "" {
+		return nil
+	}
+	files := t.Files
+	if len(files) == 0 {
+		files = map[string][]byte{"main.yaml": t.Document}
+	}
+	if err := os.MkdirAll(c.Files, 0o755); err != nil {
+		return err
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(c.Files, name), content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func readAsJSON(name string) (json.RawMessage, error) {

@@ -29,6 +29,7 @@ func (p *planner) emit(root *scope) {
 	}
 	p.plan.Nodes, p.plan.Relationships = pointers(nodes), pointers(relationships)
 
+	p.plan.Template, p.plan.SecretInputs = root.template, p.secretInputs(root)
 	p.plan.Outputs = Values{}
 	for name, def := range root.template.Outputs.All() {
 		v, _ := p.output(root, def)
@@ -53,7 +54,7 @@ func pointers[T any](items []T) []*T {
 
 func (p *planner) emitNode(n *Node, inst *instance) {
 	t, at := inst.template, place{node: inst}
-	*n = Node{ID: inst.id, Type: t.Type.Name, Lineage: p.facts(t.Type).lineage, Name: t.Name, Template: t}
+	*n = Node{ID: inst.id, Type: t.Type.Name, Lineage: p.facts(t.Type).lineage, Name: t.Name, Template: t, Within: inst.scope.template}
 	if inst.scope.outer != nil {
 		n.Parent = inst.scope.outer.id
 	}
@@ -129,7 +130,8 @@ func emitResource(n *Node, inst *instance) {
 func (p *planner) relationship(l *link) Relationship {
 	requirement := l.need.requirement
 	r := Relationship{Source: l.source.id, Requirement: l.name, Target: l.target.id, Capability: l.capability,
-		Hosting: requirement.IsHosting(), Properties: p.properties(l.source.scope, place{link: l})}
+		Hosting: requirement.IsHosting(), Template: requirement.Relationship,
+		Properties: p.properties(l.source.scope, place{link: l})}
 	if requirement.Relationship.Type != nil {
 		r.Type = requirement.Relationship.Type.Name
 	}
@@ -146,7 +148,7 @@ func (p *planner) relationship(l *link) Relationship {
 
 func (p *planner) appendGroups(list []*Group, s *scope, groups []*tosca.Group) []*Group {
 	for _, g := range groups {
-		group := &Group{Name: s.prefix + g.Name, Properties: p.properties(s, place{entity: &g.Entity})}
+		group := &Group{Name: s.prefix + g.Name, Template: g, Properties: p.properties(s, place{entity: &g.Entity})}
 		if g.Type != nil {
 			group.Type = g.Type.Name
 		}

@@ -27,6 +27,9 @@ func (f *frame) eval(e *tosca.Expr) (value, error) {
 	if err != nil && !errors.Is(err, errReported) {
 		err = fmt.Errorf("cannot be computed: %w", err)
 	}
+	if f.tainted {
+		v = guardTerms(v)
+	}
 	return value{v, f.tainted}, err
 }
 
@@ -204,7 +207,7 @@ func (f *frame) read(call *tosca.Expr, at place, keys []any) (any, error) {
 	switch call.Func {
 	case "get_operation_output":
 		f.waitFor(at)
-		return pending("it is an output of an operation of %s", at).v, nil
+		return operationOutput(at, path), nil
 	case "get_artifact":
 		return artifact(at, path.Name)
 	case "available_allocation":
@@ -212,7 +215,7 @@ func (f *frame) read(call *tosca.Expr, at place, keys []any) (any, error) {
 	}
 	get := f.property
 	if call.Func == "get_attribute" {
-		get = f.attribute
+		get = f.tracedAttribute
 	}
 	v, found, err := f.lookUp(get, at, path.Name)
 	if err == nil && !found && path.Loose && len(keys) > 0 {
@@ -297,7 +300,7 @@ func artifact(at place, name string) (any, error) {
 	if a == nil {
 		return nil, fmt.Errorf("%s has no artifact %q", at, name)
 	}
-	return location(a), nil
+	return Location(a), nil
 }
 
 // available returns how much of a property has not been allocated so far.

@@ -34,6 +34,11 @@ type Plan struct {
 	Groups      []*Group     `json:"groups,omitempty"`
 	Policies    []*Group     `json:"policies,omitempty"`
 	Warnings    []Problem    `json:"warnings,omitempty"`
+
+	// SecretInputs has the inputs that are secret as a whole. It is empty after JSON.
+	SecretInputs Values `json:"-"`
+	// Template is the one that was planned, and nil after JSON.
+	Template *tosca.Template `json:"-"`
 }
 
 // InventoryPrefix starts the id of a node that comes from the inventory. The
@@ -61,6 +66,8 @@ type Node struct {
 
 	// Template is nil for a node of the inventory, and after JSON.
 	Template *tosca.Node `json:"-"`
+	// Within is the template that Template is part of: the plan's, or a substitute.
+	Within *tosca.Template `json:"-"`
 	// mapped has the capabilities that stand for those of Parent.
 	mapped []string
 }
@@ -90,6 +97,9 @@ type Relationship struct {
 	Type       string `json:"type,omitempty"`
 	Hosting    bool   `json:"hosting,omitempty"`
 	Properties Values `json:"properties,omitempty"`
+
+	// Template is nil after JSON.
+	Template *tosca.Entity `json:"-"`
 }
 
 // A Step is a piece of work on one node or, in a workflow, on several.
@@ -107,6 +117,8 @@ type Step struct {
 	After       []string     `json:"after,omitempty"`
 	OnFailureOf []string     `json:"on_failure_of,omitempty"`
 	Operations  []*Operation `json:"operations,omitempty"`
+	// Teardown has the operations that undo the step. It is empty after JSON.
+	Teardown []*Operation `json:"-"`
 }
 
 // An Operation is one thing that a step does.
@@ -121,6 +133,9 @@ type Operation struct {
 	// Workflow names the one of Plan.Workflows that carries the operation out.
 	Workflow string `json:"workflow,omitempty"`
 	Inputs   Values `json:"inputs,omitempty"`
+
+	// Definition is nil for an operation that a workflow carries out or calls, and after JSON.
+	Definition *tosca.Operation `json:"-"`
 }
 
 // A Workflow is one of the template's own or, named like "app/deploy", of a
@@ -138,6 +153,9 @@ type Group struct {
 	Type       string   `json:"type"`
 	Nodes      []string `json:"nodes,omitempty"`
 	Properties Values   `json:"properties,omitempty"`
+
+	// Template is nil after JSON.
+	Template *tosca.Group `json:"-"`
 }
 
 // A Selection explains how a dangling requirement or a "select" node was fulfilled.

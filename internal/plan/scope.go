@@ -70,7 +70,7 @@ func (p *planner) giveInputs(s *scope, given map[string]value) []Problem {
 			s.inputs[name] = value{} // emptied on purpose, or hidden by the form
 		case !def.Required || def.Preset() != nil:
 		case p.req.Trial && s.outer == nil:
-			s.inputs[name] = pending("input %q has no value yet", name)
+			s.inputs[name] = p.openInput(def)
 		default:
 			complain(def, "needs a value")
 		}

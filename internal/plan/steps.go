@@ -16,7 +16,8 @@ func (p *planner) order() {
 		ids[i] = inst.id
 		steps[i] = Step{ID: inst.id, Action: inst.action(), Nodes: ids[i : i+1 : i+1]}
 		if inst.template != nil && !inst.waiting {
-			steps[i].Operations = p.operations(inst)
+			steps[i].Operations = p.operations(inst, setUp)
+			steps[i].Teardown = p.operations(inst, takeDown)
 		}
 		inst.task.step, tasks[i] = &steps[i], &inst.task
 	}
@@ -92,52 +93,50 @@ func (inst *instance) addEdges() {
 	}
 }
 
-// The places of the usual operations in the setting up of a node. Others, such
-// as "stop", are no part of it.
-func lifecyclePlace(operation string) (int, bool) {
-	place := slices.Index([]string{
+// The usual operations that set a node up and take it down, in their order.
+var (
+	setUp = []string{
 		"create", "pre_configure_source", "pre_configure_target", "configure",
 		"post_configure_source", "post_configure_target", "start", "add_target", "add_source",
-	}, operation)
-	return place, place >= 0
-}
+	}
+	takeDown = []string{"remove_target", "remove_source", "stop", "delete"}
+)
 
 // operations returns those of a node and of its relationships that have an
 // implementation, in the order in which they run.
-func (p *planner) operations(inst *instance) []*Operation {
+func (p *planner) operations(inst *instance, lifecycle []string) []*Operation {
 	var list []*Operation
 	if inst.inner != nil {
 		for _, m := range inst.inner.template.Substitution.Operations {
-			if _, ok := lifecyclePlace(m.Operation); ok {
+			if slices.Contains(lifecycle, m.Operation) {
 				list = append(list, &Operation{Name: m.Interface + "." + m.Operation, Workflow: inst.inner.prefix + m.Workflow})
 			}
 		}
 	} else {
-		list = p.appendOperations(list, place{node: inst}, inst.template.Interfaces.Values())
+		list = p.appendOperations(list, lifecycle, place{node: inst}, inst.template.Interfaces.Values())
 	}
 	for i := range inst.needs {
 		for _, l := range inst.needs[i].links {
-			list = p.appendOperations(list, place{link: l}, l.need.requirement.Relationship.Interfaces.Values())
+			list = p.appendOperations(list, lifecycle, place{link: l}, l.need.requirement.Relationship.Interfaces.Values())
 		}
 	}
 	position := func(op *Operation) int {
-		place, _ := lifecyclePlace(op.Name[strings.LastIndexByte(op.Name, '.')+1:])
-		return place
+		return slices.Index(lifecycle, op.Name[strings.LastIndexByte(op.Name, '.')+1:])
 	}
 	slices.SortStableFunc(list, func(a, b *Operation) int { return position(a) - position(b) })
 	return list
 }
 
-func (p *planner) appendOperations(list []*Operation, at place, interfaces []*tosca.Interface) []*Operation {
+func (p *planner) appendOperations(list []*Operation, lifecycle []string, at place, interfaces []*tosca.Interface) []*Operation {
 	for _, face := range interfaces {
 		for _, def := range face.Operations.Values() {
 			if def.Implementation == nil || def.Implementation.Primary == nil {
 				continue
 			}
-			if _, ok := lifecyclePlace(def.Name); !ok {
+			if !slices.Contains(lifecycle, def.Name) {
 				continue
 			}
-			op := &Operation{Name: face.Name + "." + def.Name, Implementation: location(def.Implementation.Primary)}
+			op := &Operation{Name: face.Name + "." + def.Name, Implementation: Location(def.Implementation.Primary), Definition: def}
 			if at.link != nil {
 				op.Target = at.link.target.id
 			}
@@ -167,8 +166,8 @@ func (f *frame) giveInput(op *Operation, name string, e *tosca.Expr, def *tosca.
 	}
 }
 
-// location returns an artifact's path in its bundle, or its address.
-func location(a *tosca.Artifact) string {
+// Location returns an artifact's path in its bundle, or its address.
+func Location(a *tosca.Artifact) string {
 	switch {
 	case a.Repository != "" && !strings.Contains(a.Location, "://"):
 		return strings.TrimSuffix(a.Repository, "/") + "/" + strings.TrimPrefix(a.Location, "/")

@@ -9,7 +9,7 @@ import (
 func (p *planner) workflow(s *scope, def *tosca.Workflow) *Workflow {
 	w := &Workflow{Name: s.prefix + def.Name, Description: def.Description}
 	if def.Implementation != nil && def.Implementation.Primary != nil {
-		w.Implementation = location(def.Implementation.Primary)
+		w.Implementation = Location(def.Implementation.Primary)
 	}
 	// A workflow's own inputs are given when it is run.
 	inside := *s

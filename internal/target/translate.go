@@ -51,6 +51,8 @@ type Service struct {
 type Translation struct {
 	// Document is YAML for preview and download. It holds no secret.
 	Document []byte `json:"document"`
+	// Files has the same by file name, where the target takes it better in parts.
+	Files map[string][]byte `json:"files,omitempty"`
 	// Private is whatever else the kind's driver needs, such as the values of
 	// the secrets. It is never shown.
 	Private json.RawMessage `json:"private,omitempty"`
@@ -79,8 +81,8 @@ const (
 	// Unrealisable is for a part that the document lacks, since the target has
 	// nothing like it.
 	Unrealisable Severity = "unrealisable"
-	// Incomplete is for a part that the document has, but that refers to
-	// something which was not at hand, such as a script.
+	// Incomplete is for a part that the document has, but that needs more
+	// before it works as it should, such as a script that was not at hand.
 	Incomplete Severity = "incomplete"
 	// Note is for a detail that is left out or done another way, and without
 	// which the service still works.

@@ -21,7 +21,10 @@ func Check(b Bundle, opts Options) *Template {
 
 	r := &run{entry: entry.file}
 	r.checkFiles(fresh)
-	t := &Template{File: entry.file, Resolved: l.resolved, Missing: l.missing}
+	t := &Template{File: entry.file, Resolved: l.resolved, Missing: l.missing, bundles: map[*File]*Bundle{}}
+	for _, u := range l.order {
+		t.bundles[u.file] = u.bundle
+	}
 	if c := entry.file.checker; c != nil {
 		c.topology(t)
 	}
@@ -117,7 +120,7 @@ func (r *run) whenDefined(queue *[]*Expr, read func() *Expr) *Expr {
 	if r.unread == nil {
 		r.unread = map[*Expr]func() *Expr{}
 	}
-	e := &Expr{Value: Pending{"it is not read yet"}}
+	e := &Expr{Value: Pending{Reason: "it is not read yet"}}
 	r.unread[e] = read
 	*queue = append(*queue, e)
 	return e

@@ -61,7 +61,7 @@ func (ev evaluator) all(list []*Expr) ([]any, error) {
 
 func (ev evaluator) call(e *Expr) (any, error) {
 	if e.custom {
-		return Pending{fmt.Sprintf("it needs the custom function %q, which runs only on a target", e.Func)}, nil
+		return Pending{Reason: fmt.Sprintf("it needs the custom function %q, which runs only on a target", e.Func)}, nil
 	}
 	switch e.Func {
 	case "and", "or":
@@ -72,7 +72,7 @@ func (ev evaluator) call(e *Expr) (any, error) {
 	fn := builtInFunctions()[e.Func]
 	if fn.apply == nil {
 		if ev.env == nil {
-			return Pending{"it depends on the rest of the service"}, nil
+			return Pending{Reason: "it depends on the rest of the service"}, nil
 		}
 		return ev.env.Query(e)
 	}
@@ -82,7 +82,7 @@ func (ev evaluator) call(e *Expr) (any, error) {
 	}
 	for _, arg := range args {
 		if p, ok := FirstPending(arg); ok {
-			return p, nil
+			return Pending{Reason: p.Reason, Term: &Term{Func: e.Func, Args: args, Call: e}}, nil
 		}
 	}
 	if fn.compares {
@@ -127,7 +127,7 @@ func (ev evaluator) lookUp(e *Expr) (any, error) {
 		return Dig(ev.value, keys...)
 	}
 	if ev.env == nil {
-		return Pending{"it depends on an input"}, nil
+		return Pending{Reason: "it depends on an input"}, nil
 	}
 	name := Format(keys[0])
 	v, err := ev.env.Input(name)
@@ -154,7 +154,7 @@ func (ev evaluator) logic(e *Expr) (any, error) {
 		}
 		switch v := v.(type) {
 		case Pending:
-			result = v
+			result = Pending{Reason: v.Reason}
 		case bool:
 			if v == decisive {
 				return v, nil

@@ -33,7 +33,7 @@ func (sc *scope) inType() bool {
 
 // broken stands in for a value that could not be read. Being pending, it
 // causes no further problems.
-func broken(at *yaml.Node) *Expr { return &Expr{Value: Pending{"it has an error"}, YAML: at} }
+func broken(at *yaml.Node) *Expr { return &Expr{Value: Pending{Reason: "it has an error"}, YAML: at} }
 
 // value reads a value that may hold functions. want may be nil.
 func (c *checker) value(n *yaml.Node, want *Schema, what label, sc *scope) *Expr {
@@ -183,7 +183,7 @@ func (c *checker) mapValue(n *yaml.Node, want *Schema, what label, sc *scope) *E
 		name := key.Value
 		switch {
 		case key.Kind != yaml.ScalarNode && isFunction(key):
-			return &Expr{Value: Pending{"a key of it comes from a function, which runs only on a target"}, YAML: n}
+			return &Expr{Value: Pending{Reason: "a key of it comes from a function, which runs only on a target"}, YAML: n}
 		case key.Kind != yaml.ScalarNode:
 			c.fail(CodeShape, key, "a key of %s must be text, not %s", what, shapeOf(key))
 			return broken(n)

@@ -51,6 +51,19 @@ type Template struct {
 	Substitution        *Substitution
 	// References lists each place in the entry file that names one of the above.
 	References []Reference
+
+	// bundles is here and not in File, which other bundles may share.
+	bundles map[*File]*Bundle
+}
+
+// Content returns the file of an artifact, if the bundle that names it has it.
+func (t *Template) Content(a *Artifact) ([]byte, bool) {
+	bundle := t.bundles[a.File]
+	if bundle == nil || a.Location == "" || a.Path() == "" {
+		return nil, false
+	}
+	content, err := place{bundle: bundle, path: a.Path()}.read()
+	return content, err == nil
 }
 
 // Valid reports whether the template has no errors.

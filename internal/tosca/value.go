@@ -19,7 +19,23 @@ import (
 // Pending stands for a value that is not known yet.
 type Pending struct {
 	Reason string `json:"pending"`
+	// Term says how the value will come about, where that is known, so that a
+	// target can compute it. JSON leaves it behind.
+	Term *Term `json:"-"`
 }
+
+// A Term is a function of values, some of which are pending.
+type Term struct {
+	// Func is a built-in function, DigTerm, or a name that an Env has given to
+	// one of its own answers.
+	Func string
+	Args []any
+	// Call is set for a built-in function. Args are the values of its arguments.
+	Call *Expr
+}
+
+// DigTerm is the function of a Term whose Args are those of Dig.
+const DigTerm = "dig"
 
 // FirstPending returns the first part of v that is not known yet.
 func FirstPending(v any) (Pending, bool) {
@@ -126,8 +142,11 @@ func formatFloat(f float64) string {
 // Equal reports whether two values are the same, by the rules of Compare.
 func Equal(a, b any) bool {
 	switch a := a.(type) {
-	case nil, bool, Pending:
+	case nil, bool:
 		return a == b
+	case Pending:
+		other, ok := b.(Pending)
+		return ok && a.Reason == other.Reason
 	case []byte:
 		other, ok := like(b, a).([]byte)
 		return ok && bytes.Equal(a, other)
@@ -211,16 +230,20 @@ func toFloat(v any) (float64, bool) {
 // Dig follows keys and indexes into a value. Inside a pending value all is
 // pending, and inside an absent one, or under a key that a map lacks, all is nil.
 func Dig(v any, keys ...any) (any, error) {
-	for _, key := range keys {
-		if p, ok := key.(Pending); ok {
-			return p, nil
+	for at, key := range keys {
+		p, pending := key.(Pending)
+		if !pending {
+			p, pending = v.(Pending)
+		}
+		if pending {
+			return Pending{Reason: p.Reason, Term: &Term{Func: DigTerm, Args: append([]any{v}, keys[at:]...)}}, nil
 		}
 		if r, ok := v.(Range); ok {
 			v = []any{r.Min, r.Max}
 		}
 		switch inside := v.(type) {
-		case nil, Pending:
-			return v, nil
+		case nil:
+			return nil, nil
 		case map[string]any:
 			v = inside[Format(key)]
 		case []any:
