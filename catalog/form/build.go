@@ -93,6 +93,8 @@ func (b *builder) schema(f *Field, s *tosca.Schema) {
 		f.Control, f.kind, f.Fields = Group, group{}, b.group(s.Type, f.Secret)
 	case base == tosca.MapBase || base == tosca.ComplexBase:
 		f.Control, f.kind, f.Entry = Map, dictionary{}, b.entry(s.Entries(), f.Secret)
+	case base == tosca.ListBase && s.Type.Is("range") && !f.Secret:
+		f.Control, f.kind, f.Entry = Range, ends{}, b.entry(s.Entries(), false)
 	case base == tosca.ListBase:
 		f.Control, f.kind, f.Entry = List, list{}, b.entry(s.Entries(), f.Secret)
 	case base == tosca.ScalarBase && s.Type.Units != nil:

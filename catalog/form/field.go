@@ -59,7 +59,7 @@ type Field struct {
 	Patterns             []string // unanchored regular expressions
 
 	Fields []*Field // of a Group
-	Entry  *Field   // of a List or a Map
+	Entry  *Field   // of a List or a Map, and of a Range that is a list
 
 	kind kind
 	// hinted holds the constraints that hints add to Schema's.

@@ -141,6 +141,21 @@ func (span) entered(s *Slot) any {
 	return []any{low, cmp.Or(high, unbounded)}
 }
 
+// ends is the range of the 2.0 Simple Profile, which is a list of two numbers.
+type ends struct{ span }
+
+func (k ends) entered(s *Slot) any {
+	v := k.span.entered(s)
+	if both, ok := v.([]any); ok {
+		both[1] = strings.TrimSpace(s.Extra)
+	}
+	return v
+}
+
+func (ends) accept(c *checker, f *Field, at path, v any) any { return list{}.accept(c, f, at, v) }
+
+func (ends) describe(g *generator, f *Field, schema object) { list{}.describe(g, f, schema) }
+
 // untyped is a value of no stated type. What is JSON is read as JSON, and all
 // else stays text.
 type untyped struct{ simple }

@@ -153,7 +153,7 @@ func (s *State) act(verb Verb, subject string, file []byte) {
 	case verb == Add && slot.Control == Group:
 		group{}.open(slot, nil)
 		s.Focus = slot.Name
-	case verb == Add && slot.Entry != nil && len(slot.Slots) < MaxRows:
+	case verb == Add && slot.Nested() && len(slot.Slots) < MaxRows:
 		s.Focus = fmt.Sprintf("%s.%d", slot.Name, len(slot.Slots))
 		slot.Slots = append(slot.Slots, slot.child(slot.Entry, nil))
 	case slot.IsRow():

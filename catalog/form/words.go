@@ -123,7 +123,9 @@ func (f *Field) Bounds() string {
 // It is empty for a field that has neither.
 func (f *Field) Length() string {
 	one, many := "character", "characters"
-	if f.Nested() {
+	if f.Control == Range {
+		return ""
+	} else if f.Nested() {
 		one, many = "entry", "entries"
 	} else if f.Schema.Base() == tosca.BytesBase {
 		one, many = "byte", "bytes"
@@ -234,10 +236,8 @@ func (f *Field) Display(v any) string {
 	case f.Nested():
 		return cmp.Or(strings.Join(parts, ", "), "None")
 	case f.Control == Range:
-		if r, ok := f.cast(v).(tosca.Range); ok && r.Max == tosca.Unbounded {
-			return fmt.Sprintf("%d or more", r.Min)
-		} else if ok {
-			return fmt.Sprintf("%d to %d", r.Min, r.Max)
+		if both, _ := tosca.Plain(v).([]any); len(both) == 2 {
+			return strings.Replace(fmt.Sprint(both[0], " to ", both[1]), "to "+unbounded, "or more", 1)
 		}
 	case f.Schema.Base() == tosca.BytesBase:
 		data, _ := f.cast(v).([]byte)

@@ -235,6 +235,10 @@ document.addEventListener("submit", (event) => {
   } else if (button.ariaHidden && form.hasNextStep) {
     event.preventDefault();
     form.turn(1).catch(complain);
+  } else {
+    // A browser would post half a date as none.
+    const dates = button.form?.querySelectorAll<HTMLInputElement>("[type=datetime-local]") ?? [];
+    if (![...dates].every((date) => !date.checkVisibility() || date.reportValidity())) event.preventDefault();
   }
 });
 

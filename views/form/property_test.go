@@ -147,12 +147,12 @@ func (p *page) fill(name string, f *form.Field, v any) {
 		p.fillAll(name, f.Fields, v.(object))
 	case form.List:
 		for i, entry := range v.([]any) {
-			p.press(form.Add, name)
+			p.addRow(name)
 			p.fill(fmt.Sprint(name, ".", i), f.Entry, entry)
 		}
 	case form.Map:
 		for i, key := range slices.Sorted(maps.Keys(v.(object))) {
-			p.press(form.Add, name)
+			p.addRow(name)
 			p.enter(fmt.Sprint(name, ".", i, form.PartKey), key)
 			p.fill(fmt.Sprint(name, ".", i), f.Entry, v.(object)[key])
 		}
@@ -169,6 +169,12 @@ func (p *page) fill(name string, f *form.Field, v any) {
 		}
 		p.enter(name, fmt.Sprint(v))
 	}
+}
+
+// addRow also asks for a row past the most that the page offers.
+func (p *page) addRow(name string) {
+	p.buttons = append(p.buttons, form.Action(form.Add, name))
+	p.press(form.Add, name)
 }
 
 func (p *page) fillAll(name string, fields []*form.Field, values object) {

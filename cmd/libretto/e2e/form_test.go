@@ -87,7 +87,7 @@ func TestNestedForm(t *testing.T) {
 			var service struct{ Inputs map[string]json.RawMessage }
 			ada.Call("GET", "/api/v1"+page.Path(), nil, &service)
 			for input, want := range map[string]string{
-				"memory": `"8 GB"`, "most": "8", "domain": "null", "release": `"1.10"`, "admin_password": `"********"`,
+				"memory": `"8 GB"`, "most": "8", "domain": "null", "release": `"1.10"`, "ports": "[8000,8010]", "admin_password": `"********"`,
 				"routes": `[{"path":"/shop","servers":[{"address":"c.example","port":8443},{"address":"b.example","port":80}],"sticky":false}]`,
 			} {
 				if got := string(service.Inputs[input]); got != want {

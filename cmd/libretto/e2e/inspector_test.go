@@ -50,16 +50,14 @@ service_template:
 
 // An inspection is the designer page, worked through its side panel.
 type inspection struct {
-	*portaltest.Page
-	user  *portaltest.User
-	draft string
+	*canvasPage
+	portal *portaltest.Portal
 }
 
 func inspect(t *testing.T) inspection {
 	t.Helper()
-	ada := portaltest.Start(t).AddUser("ada", auth.Admin)
-	in := inspection{ada.Browse(), ada, ada.Create("/api/v1/drafts", inspectedShop)}
-	in.Go("/drafts/" + in.draft)
+	portal, page := startDesigning(t, inspectedShop)
+	in := inspection{page, portal}
 	in.shows("Template")
 	return in
 }
@@ -69,7 +67,7 @@ func (in inspection) shows(title string) {
 }
 
 func (in inspection) selects(node string) {
-	in.Click(`[data-node="` + node + `"] text`)
+	in.ClickAt(in.grip(node))
 	in.shows(node)
 }
 
@@ -87,7 +85,7 @@ func (in inspection) enter(label, text string) {
 // wrote waits for the draft's text to hold each of some texts.
 func (in inspection) wrote(texts ...string) {
 	for _, text := range texts {
-		in.WaitUntil(fmt.Sprintf(`fetch("/api/v1/drafts/%s/source").then((r) => r.text()).then((s) => s.includes(%q) || null)`, in.draft, text))
+		in.WaitUntil(fmt.Sprintf(`fetch("/api/v1/drafts/%s/source").then((r) => r.text()).then((s) => s.includes(%q) || null)`, in.id, text))
 	}
 }
 
@@ -118,7 +116,7 @@ func TestInspectorEditsValues(t *testing.T) {
 	in.press("Make context_root an input")
 	in.Wait("#inspector a.function")
 	in.Screenshot("inspector-node")
-	in.Reload()
+	in.open(in.id)
 	in.selects("app")
 	in.Click("#inspector a.function")
 	in.Fill("#inspector >> label=Default", "x")
@@ -140,9 +138,10 @@ func TestInspectorEditsValues(t *testing.T) {
 
 func TestInspectorCountsMatches(t *testing.T) {
 	in := inspect(t)
+	ada := in.portal.AddUser("ada", auth.Admin)
 	for name, port := range map[string]int{"orders": 5432, "legacy": 3306} {
-		in.user.Call("POST", "/api/v1/inventory", map[string]any{
-			"name": name, "type": "tosca.nodes.Database", "properties": map[string]any{"name": name, "port": port},
+		ada.Call("POST", "/api/v1/inventory", map[string]any{
+			"name": name, "shared": true, "type": "tosca.nodes.Database", "properties": map[string]any{"name": name, "port": port},
 		}, nil)
 	}
 	in.selects("app")
