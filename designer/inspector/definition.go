@@ -208,7 +208,7 @@ func (d Draft) propertyPanel(s Subject, p place, def *tosca.Property) *Panel {
 	remove := remover("Delete "+s.Part, p.unset())
 	remove.Then = &owner
 	panel := &Panel{
-		Icon: "tag", Title: s.Part, Subtitle: "Property", Back: &Link{Label: s.Name, To: owner}, Buttons: []Button{remove},
+		Icon: "tag", Title: s.Part, Subtitle: "Property", Back: &owner, Buttons: []Button{remove},
 		Sections: []*Section{{Editors: d.definition(p, def)}, d.limits(p, def)},
 	}
 	if s.Kind == edit.KindDataType {

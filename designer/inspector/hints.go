@@ -204,7 +204,7 @@ func when(f *form.Form, field *form.Field, p place) []*Editor {
 		}
 		return p.setText(source)
 	}
-	editors := []*Editor{single(selectInput("shown", "Shown", present, choices), set)}
+	editors := []*Editor{single(selectInput("shown", "Asked for", present, choices), set)}
 	if p.yaml.Present() {
 		editor := single(textInput("when", "Condition", p.yaml.Text()), set)
 		editor.Note = "Combine names and values with and, or, not, ==, !=, <, > and in [a, b]."

@@ -69,7 +69,7 @@ func (d Draft) capabilities(n *tosca.Node) []*Section {
 }
 
 func (d Draft) matches(n *tosca.Node, requirement string) *Editor {
-	return &Editor{ID: "matches", Matches: func() (*plan.Selection, error) { return d.Matches(n.Name, requirement) }}
+	return &Editor{ID: "matches " + requirement, Matches: func() (*plan.Selection, error) { return d.Matches(n.Name, requirement) }}
 }
 
 // instances says where a node comes from, and how many there are.

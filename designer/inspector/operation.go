@@ -127,7 +127,7 @@ func (d Draft) operationPanel(s Subject) *Panel {
 	script := single(d.fileInput("file", "Script", o.file()), o.setFile)
 	script.Note = o.Description
 	panel := &Panel{
-		Icon: "terminal", Title: o.title(), Subtitle: "Operation", Back: &Link{Label: n.Name, To: nodeSubject(n)},
+		Icon: "terminal", Title: o.title(), Subtitle: "Operation", Back: new(nodeSubject(n)),
 		Sections: []*Section{{Editors: []*Editor{script}}, d.arguments(o)},
 	}
 	if o.place.yaml.Present() {

@@ -49,6 +49,9 @@ func (d Draft) requirements(n *tosca.Node) *Section {
 				editor.Buttons = []Button{{Label: "Details of " + name, Icon: "chevron-right", Then: new(a.subject())}}
 			}
 			section.Editors = append(section.Editors, editor)
+			if a.Requirement != nil && a.Target == nil && a.index == 0 {
+				section.Editors = append(section.Editors, d.matches(n, name))
+			}
 		}
 	}
 	return section
@@ -115,7 +118,7 @@ func (d Draft) requirementPanel(s Subject) *Panel {
 	disconnect.Then = new(nodeSubject(n))
 	panel := &Panel{
 		Icon: "spline", Title: a.name, Subtitle: "Requirement",
-		Back: &Link{Label: n.Name, To: nodeSubject(n)}, Buttons: []Button{disconnect},
+		Back: new(nodeSubject(n)), Buttons: []Button{disconnect},
 		Sections: []*Section{{Editors: []*Editor{d.target(a, "Fulfilled by")}}},
 	}
 	panel.Sections[0].Editors[0].Note = a.Def.Description

@@ -9,7 +9,7 @@ import (
 	"libretto/internal/tosca"
 )
 
-var toTemplate = &Link{Label: "Template"}
+var toTemplate = &Subject{}
 
 func (d Draft) templatePanel() *Panel {
 	file := d.wholeFile()

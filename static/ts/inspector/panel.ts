@@ -47,16 +47,20 @@ export class Panel {
     return `/drafts/${this.draft.id}/inspector${path}?${subject}`;
   }
 
-  private follow(): void {
+  private get selection(): Subject {
     const { nodes, edge } = this.draft.selection();
     const subject = new URLSearchParams();
     const parts = edge
       ? { kind: "requirement", name: edge.node, part: edge.requirement, index: String(edge.index) }
       : { kind: nodes.length > 0 ? "node" : "", name: nodes[0] ?? "" };
     for (const [name, value] of Object.entries(parts)) subject.set(name, value);
-    if (subject.toString() === this.selected) return;
-    this.selected = subject.toString();
-    this.show(subject);
+    return subject;
+  }
+
+  private follow(): void {
+    if (this.selection.toString() === this.selected) return;
+    this.selected = this.selection.toString();
+    this.show(this.selection);
   }
 
   /** Shows a subject's panel. With none it is the template's or, in the Form view, the form's. */
@@ -71,12 +75,13 @@ export class Panel {
     this.refresh();
   }
 
+  /** Follows a link. One that names nothing leads back to what is selected. */
   private go(query: string): void {
     const subject = new URLSearchParams(query);
     const kind = subject.get("kind");
-    if (kind === "node" || kind === "") this.draft.select(kind ? [subject.get("name") ?? ""] : []);
+    if (kind === "node") this.draft.select([subject.get("name") ?? ""]);
     this.wantsFocus = true;
-    this.show(subject);
+    this.show(kind === "" && this.draft.view() !== "form" ? this.selection : subject);
   }
 
   private later(task: () => Promise<void>): void {
@@ -191,7 +196,7 @@ export class Panel {
     this.later(async () => {
       const result = await apply(this.draft, parseExactly<Op>(op));
       if (editor) this.unsaved.delete(editor.id);
-      if (result?.created?.length && result.summary) toast(result.summary);
+      if (result?.created?.length) toast(`The form now asks for ${result.created.join(", ")}.`);
       if (result && next) this.go(next);
       this.refresh();
     });
