@@ -245,6 +245,13 @@ func (d Draft) constraints(p place, s *tosca.Schema, own []*tosca.Expr) []*Edito
 	})}
 }
 
+func clausesOf(filter *tosca.Expr) []*tosca.Expr {
+	if filter == nil {
+		return nil
+	}
+	return []*tosca.Expr{filter}
+}
+
 // filter returns the builder for a filter on nodes of a type. through is the
 // capability type by which a requirement reaches them, if there is one.
 func (d Draft) filter(clauses []*tosca.Expr, nodeType, through *tosca.Type, write func([]edit.Clause) *edit.Op) *Editor {

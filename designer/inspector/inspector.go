@@ -60,7 +60,7 @@ type Panel struct {
 	Subject         Subject
 	Icon            string
 	Title, Subtitle string
-	Back *Subject // the panel above
+	Back            *Subject // the panel above
 	Buttons         []Button
 	Problems        []tosca.Problem
 	Sections        []*Section

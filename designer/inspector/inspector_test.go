@@ -201,6 +201,8 @@ func TestSubstitution(t *testing.T) {
 			s.set(id, s.editor(id).Inputs[0].Options[1].Value)
 		}
 		s.set("requirement dependency", "")
+		s.post("filter", "subject0", "workers", "operator0", "less_or_equal", "operand0", "4")
+		s.contains("substitution_filter")
 		if sub := s.draft.Substitution; len(sub.Properties) != 1 || sub.Properties[0].Parameter != "site" || len(sub.Capabilities) != 1 || len(sub.Requirements) != 1 {
 			s.Errorf("the mappings are wrong:\n%s", s.draft.Source)
 		}

@@ -35,7 +35,7 @@ func (d Draft) nodePanel(s Subject) *Panel {
 		return panel
 	}
 	if slices.Contains(n.Directives, tosca.Select) {
-		filter := d.filter(slices.DeleteFunc([]*tosca.Expr{n.Filter}, func(e *tosca.Expr) bool { return e == nil }), n.Type, nil,
+		filter := d.filter(clausesOf(n.Filter), n.Type, nil,
 			func(all []edit.Clause) *edit.Op { return &edit.Op{Op: edit.SetFilter, Node: n.Name, Filter: all} })
 		panel.Sections = append(panel.Sections, &Section{Title: "Which one", Editors: []*Editor{filter, d.matches(n, "")}})
 	}

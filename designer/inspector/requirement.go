@@ -36,6 +36,12 @@ func (a assignment) subject() Subject {
 	return Subject{Kind: KindRequirement, Name: a.node.Name, Part: a.name, Index: a.index}
 }
 
+// isCounted reports whether this is the assignment whose matches the planner
+// previews: the first of its name that is dangling.
+func (a assignment) isCounted() bool {
+	return a.index == slices.IndexFunc(assignments(a.node, a.name), func(other assignment) bool { return other.Target == nil })
+}
+
 func (d Draft) requirements(n *tosca.Node) *Section {
 	section := &Section{Title: "Requirements", Empty: "This type needs no other node."}
 	for name, def := range n.Type.Requirements.All() {
@@ -49,7 +55,7 @@ func (d Draft) requirements(n *tosca.Node) *Section {
 				editor.Buttons = []Button{{Label: "Details of " + name, Icon: "chevron-right", Then: new(a.subject())}}
 			}
 			section.Editors = append(section.Editors, editor)
-			if a.Requirement != nil && a.Target == nil && a.index == 0 {
+			if a.isCounted() {
 				section.Editors = append(section.Editors, d.matches(n, name))
 			}
 		}
@@ -153,7 +159,10 @@ func (d Draft) dangling(a assignment) *Section {
 		filtered.Filter = all
 		return &filtered
 	})
-	section := &Section{Title: "Which one", Editors: []*Editor{nodeType, filter, d.matches(a.node, a.name)}}
+	section := &Section{Title: "Which one", Editors: []*Editor{nodeType, filter}}
+	if a.isCounted() {
+		section.Editors = append(section.Editors, d.matches(a.node, a.name))
+	}
 	body := nodePlace(a.node).at("requirements").entry(slices.Index(a.node.Requirements, a.Requirement)).at(a.name)
 	if d.Dialect == tosca.V20 && len(body.yaml.Keys()) > 0 {
 		optional := toggle("optional", "Optional", a.Optional, func(is bool) *edit.Op { return body.at("optional").set(is) })

@@ -39,6 +39,12 @@ func (d Draft) substitutionPanel(Subject) *Panel {
 	if sub == nil || sub.Type == nil {
 		return panel
 	}
+	if d.Dialect >= tosca.V13 {
+		filter := d.filter(clausesOf(sub.Filter), sub.Type, nil, func(all []edit.Clause) *edit.Op {
+			return &edit.Op{Op: edit.SetFilter, Kind: edit.KindSubstitution, Filter: all}
+		})
+		panel.Sections = append(panel.Sections, &Section{Title: "Only for nodes where", Editors: []*Editor{filter}})
+	}
 	for _, section := range []*Section{
 		{Title: "Properties", Note: "become inputs", Editors: d.valueMappings(p, "properties", &sub.Type.Properties, sub.Properties, &d.Inputs)},
 		{Title: "Attributes", Note: "come from outputs", Editors: d.valueMappings(p, "attributes", &sub.Type.Attributes, sub.Attributes, &d.Outputs)},

@@ -100,6 +100,13 @@ func TestInspectorEditsValues(t *testing.T) {
 	in.Wait(`#inspector [name="in.labels.0:key"]`)
 	in.Type("team\tweb" + kb.Enter)
 	in.wrote("orders: 9007199254740993", "context_root: /shop", "team: web")
+	in.press("Add label")
+	in.Wait(`#inspector [name="in.labels.1:key"]`)
+	in.Type("area\t")
+	in.wrote(`area: ""`)
+	in.waitSaved()
+	in.Type("north" + kb.Enter)
+	in.wrote("area: north", "team: web")
 
 	in.press("Add login")
 	in.enter("token", "t0")

@@ -104,7 +104,7 @@ export class Panel {
   private render(fresh: HTMLElement): void {
     const old = this.host.querySelector<HTMLElement>(".inspector");
     if (old && old.dataset.subject === fresh.dataset.subject) {
-      patch(old, fresh, (element) => this.unsaved.has(element.id) || element.matches("dialog"));
+      patch(old, fresh, (from, to) => this.unsaved.has(from.id) || from.matches("dialog") || wouldReshuffle(from, to));
     } else {
       this.unsaved.clear();
       old?.remove();
@@ -229,6 +229,15 @@ export class Panel {
 
 function editorOf(target: EventTarget | null): HTMLFormElement | null {
   return target instanceof Element ? target.closest("form.editor") : null;
+}
+
+/** The server sorts a map's rows by name, which must not move another row under the caret. */
+function wouldReshuffle(editor: HTMLElement, fresh: HTMLElement): boolean {
+  if (!editor.matches("form.editor") || !editor.contains(document.activeElement)) return false;
+  const names = (root: Element) =>
+    [...root.querySelectorAll<HTMLInputElement>("input.slot-key")].map((key) => key.value);
+  const [before, after] = [names(editor), names(fresh)];
+  return String(before) !== String(after) && String(before.toSorted()) === String(after.toSorted());
 }
 
 function closeAdder(editor: HTMLFormElement): void {

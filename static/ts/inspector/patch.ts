@@ -7,13 +7,13 @@ import morphdom from "morphdom";
 export function patch(
   old: HTMLElement,
   fresh: HTMLElement,
-  spare: (element: HTMLElement) => boolean = () => false,
+  spare: (element: HTMLElement, fresh: HTMLElement) => boolean = () => false,
 ): void {
   morphdom(old, fresh, {
     onBeforeElUpdated(from, to) {
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       to.removeAttribute("autofocus");
-      return !spare(from);
+      return !spare(from, to);
     },
   });
 }
