@@ -173,9 +173,20 @@ func (p *Page) ClickAt(at Point, modifiers ...kb.Modifier) {
 func (p *Page) Follow(selector string) {
 	p.t.Helper()
 	at := p.Centre(selector)
+	p.leave(selector, func() { p.ClickAt(at) })
+}
+
+// Enter presses Enter in whatever has the focus, and waits for the page that this loads.
+func (p *Page) Enter() {
+	p.t.Helper()
+	p.leave("Enter", func() { p.Type(kb.Enter) })
+}
+
+func (p *Page) leave(how string, act func()) {
+	p.t.Helper()
 	p.Eval(`window.left = true`, nil)
-	p.ClickAt(at)
-	p.wait("the page after "+selector, `!window.left`, nil)
+	act()
+	p.wait("the page after "+how, `!window.left`, nil)
 }
 
 // Drag presses the mouse at one place, moves it in steps, and lets go at another.

@@ -81,6 +81,13 @@ document.addEventListener("keydown", (event) => {
   closeMenus(null);
 });
 
+// The server's message beside a plain field is about what was sent, so it goes when the field is edited.
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof Element) || !target.matches(".field > [aria-invalid]")) return;
+  target.removeAttribute("aria-invalid");
+  target.parentElement?.querySelector(".field-error")?.replaceChildren();
+});
+
 document.addEventListener("change", (event) => {
   if (event.target instanceof Element && event.target.hasAttribute("data-submit")) {
     event.target.closest("form")?.requestSubmit();
