@@ -12,6 +12,9 @@ import (
 // SimpleProfile is the name by which a 2.0 file imports the Simple Profile.
 const SimpleProfile = "org.oasis-open.simple:2.0"
 
+// KubernetesProfile is the name by which a 2.0 file imports the common Kubernetes kinds.
+const KubernetesProfile = "libretto.kubernetes:1.34"
+
 // builtInIdentity is shared by all built-in files, so that the editions of
 // one normative type count as the same type.
 const builtInIdentity = 1
@@ -21,7 +24,7 @@ var profileFiles embed.FS
 
 // BuiltIns returns the built-in profiles. Check reads each only when needed.
 func BuiltIns() []*File {
-	return []*File{builtIn(SimpleProfile), simpleProfile(V13), builtIn("libretto")}
+	return []*File{builtIn(SimpleProfile), simpleProfile(V13), builtIn("libretto"), builtIn(KubernetesProfile)}
 }
 
 var builtInFiles struct {
@@ -37,6 +40,8 @@ func builtIn(name string) *File {
 		layers = []string{"simple-2.0"}
 	case "libretto":
 		layers = []string{"libretto"}
+	case KubernetesProfile:
+		layers = []string{"kubernetes", "kubernetes-1.34"}
 	case "org.oasis-open.simple:1.3":
 		layers = []string{"simple-1"}
 	case "org.oasis-open.simple:1.2":
