@@ -139,7 +139,11 @@ func takeSecrets(n *plan.Node) map[string]any {
 	take := func(group string, values plan.Values, defs tosca.Table[*tosca.Property]) plan.Values {
 		public, taken := plan.Values{}, map[string]any{}
 		for name, v := range values {
-			if def := defs.Get(name); v != nil && def != nil && form.IsSecret(def) {
+			hidden, computed := v.(plan.Secret)
+			if computed {
+				v, _ = hidden.Reveal()
+			}
+			if def := defs.Get(name); computed || v != nil && def != nil && form.IsSecret(def) {
 				taken[name], v = v, plan.Secret{}
 				secrets[group] = taken
 			}

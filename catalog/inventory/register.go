@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"libretto/catalog/form"
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -146,7 +147,7 @@ func (inv *Inventory) planFile(ctx context.Context, name string, data []byte) (*
 	if len(faults) > 0 {
 		return nil, faults.Err()
 	}
-	p, err := plan.Make(ctx, plan.Request{Template: t, Trial: true})
+	p, err := plan.Make(ctx, plan.Request{Template: t, Secret: form.New(t).HoldsSecret, Trial: true})
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
 		return nil, fault.InField("file", "%s", failure.Problems[0])
 	}

@@ -98,3 +98,17 @@ func TestMatchesAreCountedForTheDesignersTeam(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestSecretsInAFileAreEncrypted(t *testing.T) {
+	inv, admin := open(t)
+	nodes := "    a: {type: Store, properties: {password: hunter2, label: {$concat: [x, $get_input: token]}}}\n  inputs: {token: {type: string, default: hunter3}}\n"
+	ids, err := inv.RegisterFile(t.Context(), admin, Owner{}, "nodes.yaml", []byte(types+nodes))
+	check(t, err)
+	stored, err := store.Value[string](t.Context(), inv.db, `SELECT body || secrets FROM inventory_nodes, inventory_registrations`)
+	check(t, err)
+	kept, err := inv.FormValues(t.Context(), admin, ids[0])
+	check(t, err)
+	if got := fmt.Sprint(kept["properties"]); got != "map[label:xhunter3 password:hunter2]" || strings.Contains(stored, "hunter") {
+		t.Errorf("got %s, stored as %q", got, stored)
+	}
+}
