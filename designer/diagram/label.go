@@ -48,12 +48,17 @@ func (r *router) shareLabel(a *arrow) bool {
 func (a *arrow) labelSpots() []Point {
 	const headRoom, mostPerLine = 14, 8
 	var level, upright []Point
+	longest := 0
 	for i := len(a.Route) - 1; i > 0; i-- {
 		from, to := a.Route[i-1], a.Route[i]
 		length, middle := Distance(from, to), Point{(from.X + to.X) / 2, (from.Y + to.Y) / 2}
 		half := a.labelWidth() / 2
 		if from.Y != to.Y || length < 2*half+headRoom {
-			upright = append(upright, middle)
+			if length > longest {
+				upright, longest = slices.Insert(upright, 0, middle), length
+			} else {
+				upright = append(upright, middle)
+			}
 			continue
 		}
 		if len(a.Route) == 2 {

@@ -39,10 +39,13 @@ func countNamed(requirements []*tosca.Requirement, name string) int {
 }
 
 func cardOf(node *tosca.Node) *Node {
-	card := &Node{ID: node.Name, Title: node.Name, Subtitle: "unknown type", Count: countText(node.Count)}
-	if node.Type != nil {
-		card.Subtitle, card.Kind = TypeLabel(node.Type.ID), KindOf(node.Type.Lineage())
+	card := &Node{ID: node.Name, Title: node.Name, Count: countText(node.Count)}
+	lineage := node.Type.Lineage()
+	if node.Type == nil {
+		// While its import is missing, the name as written is all that is known of the type.
+		lineage = []string{tosca.Metadata{YAML: node.YAML}.Get("type").Text()}
 	}
+	card.Subtitle, card.Kind = TypeLabel(lineage[0]), KindOf(lineage)
 	switch {
 	case slices.Contains(node.Directives, tosca.Select):
 		card.Badge, card.Placeholder = tosca.Select, true

@@ -173,13 +173,13 @@ func (c *canvasPage) rename(name string) {
 	c.Type(kb.F2)
 	c.answer(name)
 	c.Wait(card(name))
-	c.WaitGone(".picker")
+	c.WaitGone(".chooser")
 }
 
 // answer types into the picker that is about to open, and takes its first choice.
 func (c *canvasPage) answer(text string) {
 	c.t.Helper()
-	c.WaitUntil(`document.activeElement.matches(".picker-input")`)
+	c.WaitUntil(`document.activeElement.matches(".chooser-input")`)
 	c.Type(text + kb.Enter)
 }
 

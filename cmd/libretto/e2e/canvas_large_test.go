@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,11 +90,12 @@ func withImports(t *testing.T, path string) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
+	packed := tosca.Bundle{Entry: filepath.Base(path), Files: map[string][]byte{}}
 	for _, file := range tosca.Check(bundle, tosca.Options{}).Files {
-		bundle.Files[file.Path] = file.Source
+		packed.Files[strings.TrimPrefix(file.Path, filepath.Dir(path)+"/")] = file.Source
 	}
 	var archive bytes.Buffer
-	if err := csar.WriteZip(&archive, bundle); err != nil {
+	if err := csar.WriteZip(&archive, packed); err != nil {
 		t.Fatal(err)
 	}
 	return archive.Bytes()

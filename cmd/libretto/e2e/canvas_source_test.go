@@ -86,7 +86,7 @@ node_types:
 	c.Click("#view-source")
 	c.Click("text=Actions for types/web.yaml")
 	c.answer("Rename")
-	c.Wait(".picker-name")
+	c.Wait(".chooser-name")
 	c.answer("types/nginx.yaml")
 	c.waitInEditor("derived_from")
 	c.wantSource("- types/nginx.yaml")

@@ -29,9 +29,9 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.Click(".problems >> text=Add a DBMS")
 	c.waitCards(6)
 	c.Do(chromedp.MouseClickXY(c.grip("dbms").X, c.grip("dbms").Y, chromedp.ButtonRight))
-	c.Wait(".picker")
+	c.Wait(".chooser")
 	c.Screenshot("canvas-menu")
-	c.Click(".picker-choice:nth-child(3)")
+	c.Click(".chooser-choice:nth-child(3)")
 	c.WaitText("Host dbms on")
 	c.answer("A new host")
 	c.waitCards(7)
@@ -141,11 +141,10 @@ func TestMovingAndNesting(t *testing.T) {
 	// An arrow that is dropped on nothing can be left to the inventory.
 	c.ClickAt(c.grip("green"))
 	c.Drag(c.Centre("#handles >> text=Connect local_storage"), c.spot(0.7, 0.75))
-	c.Wait(".picker")
+	c.Wait(".chooser")
 	c.Screenshot("canvas-offer")
 	c.answer("inventory")
-	c.Wait("#cards .is-placeholder")
-	c.Click("#cards .is-placeholder .node-tile")
+	c.Wait("#handles >> text=Reconnect local_storage")
 	c.Screenshot("canvas-dangling")
 	c.Type(kb.Delete)
 	c.WaitGone("#cards .is-placeholder")
@@ -183,12 +182,12 @@ func TestEverythingByKeyboard(t *testing.T) {
 
 	c.Type(kb.F2)
 	c.answer("disk")
-	c.Wait(".picker-refusal")
-	if got := c.Value(".picker-input"); got != "disk" {
+	c.Wait(".chooser-refusal")
+	if got := c.Value(".chooser-input"); got != "disk" {
 		t.Errorf("after a refusal the name box holds %q", got)
 	}
 	c.Type(kb.Escape)
-	c.WaitGone(".picker")
+	c.WaitGone(".chooser")
 
 	c.Type("e" + kb.Delete)
 	c.WaitUntil(`document.querySelectorAll("#lines > *").length === 0`)
@@ -208,7 +207,7 @@ func TestEverythingByKeyboard(t *testing.T) {
 	c.WaitUntil(`document.querySelectorAll("#cards .is-host").length === 0`)
 
 	c.Type("?")
-	c.Wait(".picker")
+	c.Wait(".chooser")
 	c.Screenshot("canvas-commands")
 	c.CheckAccessibility()
 	c.answer("History")

@@ -59,7 +59,7 @@ export function surroundings(doc: Text, position: number): Surroundings {
   const before = line.text.slice(0, position - line.from);
   const [matched = "", margin = "", key] = linePattern.exec(before) ?? [];
   const inline = [...before.slice(matched.length).matchAll(/([$\w]+):\s/g)].map((match) => match[1]);
-  const path = key === undefined ? inline : [key, ...inline];
+  const path = key === undefined ? [...inline] : [key, ...inline];
   let indent = margin.length;
   for (let number = line.number - 1; number > 0 && indent > 0; number--) {
     const [, outer = "", outerKey] = linePattern.exec(doc.line(number).text) ?? [];

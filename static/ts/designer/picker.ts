@@ -27,12 +27,12 @@ export function pick<T>({ title, choices, at }: Question<T>): Promise<T | undefi
   input.placeholder = "Type to search";
   input.role = "combobox";
   input.ariaExpanded = "true";
-  input.setAttribute("aria-controls", "picker-list");
-  const list = html("ul", "picker-list");
-  list.id = "picker-list";
+  input.setAttribute("aria-controls", "chooser-list");
+  const list = html("ul", "chooser-list");
+  list.id = "chooser-list";
   list.role = "listbox";
   list.ariaLabel = title;
-  const dialog = html("dialog", "picker", html("p", "picker-title", title), input, list);
+  const dialog = html("dialog", "chooser", html("p", "chooser-title", title), input, list);
 
   let shown: Choice<T>[] = [];
   let active = 0;
@@ -86,10 +86,10 @@ export function pick<T>({ title, choices, at }: Question<T>): Promise<T | undefi
 export function askName(title: string, initial: string, at: Point, submit: (name: string) => Promise<unknown>): void {
   const input = textBox(title);
   input.value = initial;
-  const refusal = html("p", "picker-refusal");
+  const refusal = html("p", "chooser-refusal");
   refusal.role = "alert";
   const form = html("form", "", input, refusal);
-  const dialog = html("dialog", "picker picker-name", form);
+  const dialog = html("dialog", "chooser chooser-name", form);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const name = input.value.trim();
@@ -107,7 +107,7 @@ export function askName(title: string, initial: string, at: Point, submit: (name
 }
 
 function textBox(label: string): HTMLInputElement {
-  const input = html("input", "picker-input");
+  const input = html("input", "chooser-input");
   input.ariaLabel = label;
   input.autocomplete = "off";
   input.spellcheck = false;
@@ -144,9 +144,9 @@ function ranked<T>(choices: Choice<T>[], query: string): Choice<T>[] {
 }
 
 function row({ label, detail, keys, icon, refusal }: Choice<unknown>, index: number): HTMLElement {
-  const item = html("li", "picker-choice", icon?.cloneNode(true) ?? "", html("span", "picker-label", label));
-  item.append(html("span", "picker-detail", refusal ?? detail ?? ""), keys ? html("kbd", "", keys) : "");
-  item.id = `picker-choice-${index}`;
+  const item = html("li", "chooser-choice", icon?.cloneNode(true) ?? "", html("span", "chooser-label", label));
+  item.append(html("span", "chooser-detail", refusal ?? detail ?? ""), keys ? html("kbd", "", keys) : "");
+  item.id = `chooser-choice-${index}`;
   item.role = "option";
   item.ariaDisabled = String(Boolean(refusal));
   return item;
