@@ -22,6 +22,7 @@ import (
 type Conflict struct {
 	ID     string `json:"id" doc:"It stays the same for as long as the conflict does."`
 	File   string `json:"file"`
+	Line   int    `json:"line,omitempty" doc:"Where it begins in the clone's file."`
 	Whole  bool   `json:"whole,omitempty" doc:"It is about the file as a whole, and the texts only describe it."`
 	Base   string `json:"base"`
 	Ours   string `json:"ours"`
@@ -179,7 +180,7 @@ func (m *merger) file(name string, base, ours, theirs fileVersion) fileVersion {
 		return ours
 	}
 	ours.content = splice.Merge(base.savedLike(ours), ours.content, theirs.savedLike(ours), func(c splice.Conflict) string {
-		switch m.settle(Conflict{File: name, Base: c.Base, Ours: c.Ours, Theirs: c.Theirs}) {
+		switch m.settle(Conflict{File: name, Line: c.Line, Base: c.Base, Ours: c.Ours, Theirs: c.Theirs}) {
 		case Theirs:
 			return c.Theirs
 		case Both:

@@ -27,7 +27,7 @@ func TestCloneTakesInANewerVersion(t *testing.T) {
 
 	s.publish("1.1.0", strings.ReplaceAll(replaced(shop, "5432", "2", "A shop.", "A better shop."), "\n", "\r\n"))
 	l := must(s.Lineage(ctx, s.ann, s.id))
-	if l.Newer != "1.1.0" || len(l.Conflicts) != 1 || !strings.Contains(l.Conflicts[0].Ours, "port: 1") || !strings.Contains(l.Conflicts[0].Theirs, "port: 2") {
+	if l.Newer != "1.1.0" || len(l.Conflicts) != 1 || l.Conflicts[0].Line != 10 || !strings.Contains(l.Conflicts[0].Ours, "port: 1") || !strings.Contains(l.Conflicts[0].Theirs, "port: 2") {
 		t.Fatalf("%+v", l)
 	}
 	before := s.text()

@@ -13,8 +13,10 @@ import (
 	"github.com/gorilla/websocket"
 
 	"libretto/designer"
+	"libretto/designer/edit"
 	"libretto/internal/auth"
 	"libretto/internal/tosca/toscatest"
+	"libretto/views/canvas"
 )
 
 func (s *site) uploadDraft(t testing.TB, template string) string {
@@ -155,6 +157,27 @@ func TestLiveConnection(t *testing.T) {
 	ann.await("left")
 }
 
+// pinLayout saves the automatic layout, as the designer page does before its first edit.
+func pinLayout(b *testing.B, editor, other *liveClient) map[string]edit.Point {
+	var welcome struct{ View struct{ Cards []canvas.Card } }
+	if err := json.Unmarshal([]byte(editor.await("welcome")), &welcome); err != nil || len(welcome.View.Cards) == 0 {
+		b.Fatalf("no cards: %v", err)
+	}
+	op := edit.Op{Op: edit.Place, Positions: map[string]edit.Point{}}
+	for _, card := range welcome.View.Cards {
+		if card.Host == "" {
+			op.Positions[card.ID] = edit.Point{X: float64(card.X), Y: float64(card.Y)}
+		}
+	}
+	other.await("welcome")
+	if err := editor.conn.WriteJSON(designer.Request{Type: "op", Op: &op}); err != nil {
+		b.Fatal(err)
+	}
+	editor.await("done")
+	other.await("change")
+	return op.Positions
+}
+
 // BenchmarkBudgetEdit times an operation from one editor's socket until another editor has received
 // it: stored, checked and drawn.
 func BenchmarkBudgetEdit(b *testing.B) {
@@ -164,13 +187,12 @@ func BenchmarkBudgetEdit(b *testing.B) {
 			id := s.uploadDraft(b, string(toscatest.Topology(nodes)))
 			ann, _ := s.dialDraft(b, auth.Designer, id, "client=a", http.Header{})
 			bob, _ := s.dialDraft(b, auth.Reviewer, id, "client=b", http.Header{})
-			ann.await("welcome")
-			bob.await("welcome")
+			positions := pinLayout(b, ann, bob)
 			ops := []string{
 				`{"op":"set_property","node":"app_TIER","property":"context_root","value":"/shop/ROUND"}`,
 				`{"op":"add_node","type":"tosca.nodes.WebApplication","name":"extra","host":"web_TIER"}`,
 				`{"op":"connect","node":"extra","target":"db_TIER"}`,
-				`{"op":"move","node":"server_TIER","at":{"x":ROUND,"y":-400}}`,
+				`{"op":"move","node":"server_TIER","at":POSITION}`,
 				`{"op":"rename_node","node":"dbms_TIER","to":"renamed"}`,
 				`{"op":"undo"}`,
 				`{"op":"property_to_input","node":"app_TIER","property":"context_root"}`,
@@ -181,7 +203,9 @@ func BenchmarkBudgetEdit(b *testing.B) {
 			sent := 0
 			for i := 0; b.Loop(); i++ {
 				round := i / len(ops)
-				op := strings.NewReplacer("TIER", fmt.Sprint(round*7%(nodes/5)), "ROUND", fmt.Sprint(round)).Replace(ops[i%len(ops)])
+				tier := fmt.Sprint(round * 7 % (nodes / 5))
+				moved := fmt.Sprintf(`{"x":%v,"y":%v}`, positions["server_"+tier].X+16, positions["server_"+tier].Y+float64(round%41))
+				op := strings.NewReplacer("TIER", tier, "ROUND", fmt.Sprint(round), "POSITION", moved).Replace(ops[i%len(ops)])
 				start := time.Now()
 				ann.send(`{"type":"op","id":%d,"op":%s}`, i+1, op)
 				sent += len(bob.await("change"))

@@ -44,9 +44,9 @@ func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error
 	}
 	e := &editor{State: state, t: t, op: op, check: check}
 	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
-	run := e.besideText()
+	run := e.besideText()[op.Op]
 	if run == nil {
-		if run = e.inText(); run == nil {
+		if run = e.inText()[op.Op]; run == nil {
 			return Outcome{}, refuse(Invalid, "There is no operation %q.", op.Op)
 		}
 		if Unreadable(t) {
@@ -119,15 +119,15 @@ type editor struct {
 	failure error
 }
 
-// besideText finds the operations that work even while the entry template cannot be read.
-func (e *editor) besideText() func() error {
+// besideText lists the operations that work even while the entry template cannot be read.
+func (e *editor) besideText() map[string]func() error {
 	return map[string]func() error{
 		Move: e.move, Place: e.place, Arrange: e.arrange,
 		AddFile: e.addFile, WriteFile: e.writeFile, RenameFile: e.renameFile, DeleteFile: e.deleteFile, SetEntry: e.setEntry,
-	}[e.op.Op]
+	}
 }
 
-func (e *editor) inText() func() error {
+func (e *editor) inText() map[string]func() error {
 	return map[string]func() error{
 		AddNode: e.addNode, RenameNode: e.renameNode, DeleteNode: e.deleteNodes, ChangeType: e.changeType,
 		Duplicate: e.duplicate, Copy: e.copyNodes, Paste: e.paste,
@@ -142,7 +142,7 @@ func (e *editor) inText() func() error {
 
 		Add: e.add, Set: e.setPart, Unset: e.unsetPart, Rename: e.rename, RenameKey: e.renameKey, Delete: e.delete,
 		Reorder: e.reorder, SetConstraints: e.setConstraints, AddImport: e.addImport,
-	}[e.op.Op]
+	}
 }
 
 func (e *editor) say(format string, args ...any) { e.out.Summary = fmt.Sprintf(format, args...) }

@@ -217,6 +217,15 @@ func TestDeleteTakesReferencesAlong(t *testing.T) {
 	}
 }
 
+func TestUnknownKeysAreKeptAndFollowRenames(t *testing.T) {
+	d := sample(t, "shop")
+	d.must(t, `{"op":"set","kind":"policy","name":"near","path":["x-vendor"],"yaml":"{a: {get_input: port}, b: {get_attribute: [db, state]}, c: db}"}`)
+	d.must(t, `{"op":"batch","ops":[{"op":"rename_node","node":"db","to":"orders"},{"op":"rename","kind":"input","name":"port","to":"p"}]}`)
+	if want := "x-vendor: { a: { get_input: p }, b: { get_attribute: [orders, state] }, c: db }"; !strings.Contains(d.text(), want) {
+		t.Errorf("%q is missing from\n%s", want, d.text())
+	}
+}
+
 func TestFunctionsAndEmptyTextReadBack(t *testing.T) {
 	d := sample(t, "flow")
 	d.must(t, `{"op":"add","kind":"input","name":"root","value":{"type":"string","default":""}}`)

@@ -31,7 +31,7 @@ func (e *editor) property() (property, error) {
 		p.assigned = assigned.Get(e.op.Property)
 	}
 	if defs != nil {
-		if p.def = defs.Get(e.op.Property); p.def == nil && e.get(p.path) == nil {
+		if p.def = defs.Get(e.op.Property); p.def == nil && !e.mayBeDefined(p.path) {
 			return p, refuse(Invalid, "%s has no property %q.", p.owner, e.op.Property)
 		}
 	}
@@ -44,6 +44,12 @@ func (e *editor) property() (property, error) {
 		}
 	}
 	return p, err
+}
+
+// mayBeDefined gives the benefit of the doubt to what is written already, and to what a missing
+// import might define.
+func (e *editor) mayBeDefined(path splice.Path) bool {
+	return e.get(path) != nil || len(e.t.Missing) > 0
 }
 
 // propertyOwner finds the node, capability, relationship, group or policy. Either table may be nil.
@@ -108,7 +114,7 @@ func (e *editor) capabilityOf(n *tosca.Node, p property) (_ property, defs *tosc
 	if def := n.Type.Capabilities.Get(e.op.Capability); def != nil {
 		return p, &def.Properties, assigned, nil
 	}
-	if e.get(p.path) == nil {
+	if !e.mayBeDefined(p.path) {
 		return p, nil, nil, refuse(Invalid, "%s has no capability %q.", n.Name, e.op.Capability)
 	}
 	return p, nil, assigned, nil

@@ -53,6 +53,8 @@ func (e *editor) namesType(kind Kind, path splice.Path, name string) bool {
 	switch {
 	case key == "derived_from":
 		return path[0] == string(kind)+"s"
+	case kind == KindDataType && path[0] == "functions":
+		return slices.Contains([]any{"arguments", "result", "type", "entry_schema", "key_schema"}, key)
 	case kind == KindDataType:
 		holders := []any{"properties", "attributes", "inputs", "outputs"}
 		above := path[len(path)-2]
@@ -66,7 +68,28 @@ func (e *editor) namesType(kind Kind, path splice.Path, name string) bool {
 	return key == "type" && isOwnType || slices.Contains([]any{"node_type", "valid_source_types", "valid_source_node_types", "valid_target_node_types"}, key)
 }
 
-// references finds where the checker has seen one of the names used.
+// plainlyRefers recognises a reference by its place alone, as the checker does not look inside keys
+// that it does not know, or that are given twice.
+func (e *editor) plainlyRefers(path splice.Path, to tosca.Referent) bool {
+	// A workflow has inputs of its own.
+	if len(path) < 4 || !isTopology(path[0]) || path[1] == "workflows" || slices.Contains(path, "metadata") {
+		return false
+	}
+	position, inList := path[len(path)-1].(int)
+	if inList {
+		path = path.Parent()
+	}
+	key, _ := path[len(path)-1].(string)
+	if position == 0 && isFunctionName(key, e.t.Dialect) {
+		function := strings.TrimPrefix(key, "$")
+		return to == tosca.ToInput && function == "get_input" ||
+			to == tosca.ToNode && inList && (function == "get_property" || function == "get_attribute" || function == "get_artifact")
+	}
+	isMember := inList && (path[1] == "groups" && key == "members" || path[1] == "policies" && key == "targets")
+	return isMember && !inValue(path) && (to == tosca.ToNode || to == tosca.ToGroup)
+}
+
+// references finds where one of the names is used.
 func (e *editor) references(to tosca.Referent, names map[string]bool) []use {
 	wanted := map[*yaml.Node]bool{}
 	for _, r := range e.t.References {
@@ -74,7 +97,7 @@ func (e *editor) references(to tosca.Referent, names map[string]bool) []use {
 			wanted[r.YAML] = true
 		}
 	}
-	if len(wanted) == 0 {
+	if len(names) == 0 {
 		return nil
 	}
 	alsoText := map[*yaml.Node]bool{}
@@ -84,7 +107,7 @@ func (e *editor) references(to tosca.Referent, names map[string]bool) []use {
 		if isText {
 			alsoText[n] = true
 		}
-		return wanted[n] && !isText
+		return wanted[n] && !isText || !wanted[n] && n.Kind == yaml.ScalarNode && names[n.Value] && e.plainlyRefers(path, to)
 	})
 	uses := make([]use, len(paths))
 	for i, path := range paths {

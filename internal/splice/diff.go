@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"bytes"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -24,12 +25,16 @@ func Diff(before, after []byte) []Edit {
 }
 
 // A Conflict is a stretch of lines that two sides changed in different ways.
-type Conflict struct{ Base, Ours, Theirs string }
+type Conflict struct {
+	Base, Ours, Theirs string
+	Line               int // where it begins on our side
+}
 
 // Merge returns base with the changes of both sides. settle gives the text for each conflict.
 func Merge(base, ours, theirs []byte, settle func(Conflict) string) []byte {
 	a, b := Diff(base, ours), Diff(base, theirs)
 	var merged []Edit
+	shift := 0
 	for len(a) > 0 || len(b) > 0 {
 		from, to, inA, inB := overlap(a, b)
 		c := Conflict{
@@ -41,9 +46,11 @@ func Merge(base, ours, theirs []byte, settle func(Conflict) string) []byte {
 		if inA == 0 {
 			text = c.Theirs
 		} else if inB > 0 && c.Ours != c.Theirs {
+			c.Line = 1 + bytes.Count(ours[:from+shift], []byte("\n"))
 			text = settle(c)
 		}
 		merged = append(merged, Edit{At: from, Old: c.Base, New: text})
+		shift += len(c.Ours) - len(c.Base)
 		a, b = a[inA:], b[inB:]
 	}
 	return appendEdited(nil, base, 0, len(base), merged)

@@ -9,13 +9,15 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"libretto/internal/tosca"
 )
 
 // maxCopied bounds a copy, which aliases could otherwise make endless.
 const maxCopied = 200_000
 
 // ErrTooLarge reports a value whose aliases expand without end, or nearly so.
-var ErrTooLarge = fmt.Errorf("the value has more than %d parts once its aliases are expanded", maxCopied)
+var ErrTooLarge = fmt.Errorf("with its aliases expanded, the value has more than %d parts or %d levels", maxCopied, tosca.MaxNesting)
 
 // Text returns a scalar that every YAML reader takes for the string s, "007" and "no" included.
 func Text(s string) *yaml.Node {
@@ -145,6 +147,9 @@ func Items(n *yaml.Node) []*yaml.Node {
 
 // layers lists a mapping and all that it merges, the strongest first.
 func layers(n *yaml.Node) []*yaml.Node {
+	if n == nil || n.Kind != yaml.MappingNode {
+		return nil
+	}
 	var all []*yaml.Node
 	seen := map[*yaml.Node]bool{}
 	var visit func(*yaml.Node)
@@ -212,36 +217,41 @@ func Copy(n *yaml.Node) (*yaml.Node, error) { return CopyWith(n, nil) }
 
 // CopyWith is Copy, with some nodes exchanged for others on the way.
 func CopyWith(n *yaml.Node, exchange map[*yaml.Node]*yaml.Node) (*yaml.Node, error) {
-	budget := maxCopied
-	c := copyNode(n, exchange, &budget)
-	if budget < 0 {
+	c := copier{exchange: exchange}
+	whole := c.copy(n, 0)
+	if c.count > maxCopied {
 		return nil, ErrTooLarge
 	}
-	return c, nil
+	return whole, nil
 }
 
-func copyNode(n *yaml.Node, exchange map[*yaml.Node]*yaml.Node, budget *int) *yaml.Node {
-	if other := exchange[Resolve(n)]; other != nil {
+type copier struct {
+	exchange map[*yaml.Node]*yaml.Node
+	count    int
+}
+
+func (c *copier) copy(n *yaml.Node, depth int) *yaml.Node {
+	if other := c.exchange[Resolve(n)]; other != nil {
 		n = other
 	}
-	c := *Resolve(n)
-	c.Anchor, c.Content = "", nil
-	if *budget--; *budget < 0 {
-		return &c
+	twin := *Resolve(n)
+	twin.Anchor, twin.Content = "", nil
+	if c.count++; c.count > maxCopied || depth > tosca.MaxNesting {
+		c.count = maxCopied + 1
+		return &twin
 	}
 	for _, item := range Items(n) {
-		c.Content = append(c.Content, copyNode(item, exchange, budget))
+		twin.Content = append(twin.Content, c.copy(item, depth+1))
 	}
-	all := layers(Resolve(n))
-	for depth, layer := range all {
+	for rank, layer := range layers(Resolve(n)) {
 		for i := range size(layer) {
 			key := layer.Content[2*i]
-			if !isMerge(key) && (depth == 0 || indexOf(&c, keyAt(layer, i)) < 0) {
-				c.Content = append(c.Content, copyNode(key, nil, budget), copyNode(valueAt(layer, i), exchange, budget))
+			if !isMerge(key) && (rank == 0 || indexOf(&twin, keyAt(layer, i)) < 0) {
+				twin.Content = append(twin.Content, c.copy(key, depth+1), c.copy(valueAt(layer, i), depth+1))
 			}
 		}
 	}
-	return &c
+	return &twin
 }
 
 // Equal reports whether two nodes hold the same data, whatever their style and the order of their keys.

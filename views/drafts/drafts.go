@@ -5,6 +5,7 @@ package drafts
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"libretto/designer"
 	"libretto/designer/diagram"
@@ -57,12 +58,14 @@ func teamOptions(actor auth.Actor, present designer.Draft) []ui.Option {
 	return options
 }
 
-func draftTabs(d designer.Draft) []ui.Link {
-	tabs := []ui.Link{{Label: "History", Href: d.Link() + "/history"}}
-	if d.Origin != nil {
-		tabs = append(tabs, ui.Link{Label: "Origin", Href: d.Link() + "/origin"})
+func draftTabs(d designer.Draft, current string) []ui.Link {
+	var tabs []ui.Link
+	for _, label := range []string{"History", "Origin", "Settings"} {
+		if label != "Origin" || d.Origin != nil {
+			tabs = append(tabs, ui.Link{Label: label, Href: d.Link() + "/" + strings.ToLower(label), Current: label == current})
+		}
 	}
-	return append(tabs, ui.Link{Label: "Settings", Href: d.Link() + "/settings"})
+	return tabs
 }
 
 // Past is a page of a draft's history, with two of its revisions compared.
