@@ -27,9 +27,12 @@ type Proposal struct {
 
 	Item     *Item // nil for a new item
 	Audience Audience
-	Base     *Release // the highest release so far, or nil
-	Changes  change.Changes
-	Next     string // the proposed number
+	// TakesAudience is set when the submission may choose another.
+	TakesAudience bool
+
+	Base    *Release // the highest release so far, or nil
+	Changes change.Changes
+	Next    string // the proposed number
 
 	Trials  trial.Report
 	Similar []*Item
@@ -64,7 +67,7 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 	if err != nil {
 		return nil, err
 	}
-	p, t := &Proposal{Content: content, Next: "1.0.0"}, content.Template
+	p, t := &Proposal{Content: content, Next: "1.0.0", TakesAudience: true}, content.Template
 	if p.Refusal = checkFit(t); p.Refusal != nil {
 		p.Unfit = true
 		return p, nil
@@ -79,7 +82,7 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 			p.Refusal = fault.InField("item", "The name %s is taken. Choose another.", s.Item)
 			return p, nil
 		}
-		p.Item, p.Audience = it, it.Audience
+		p.Item, p.Audience, p.TakesAudience = it, it.Audience, it.Current == nil && it.ManagedBy(actor)
 		if err := c.proposeNumber(ctx, p); err != nil {
 			return nil, err
 		}

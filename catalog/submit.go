@@ -25,7 +25,7 @@ type Submission struct {
 	Item    string // the slug; a new one makes a new item
 	Version string // "" takes the proposed number
 	Notes   string
-	// Audience applies to an item that has never been published. Without one, a
+	// Audience applies to one's own item that has never been published. Without one, a
 	// new item is for everyone, and a building block if its metadata says so.
 	Audience *Audience
 
@@ -102,7 +102,7 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 }
 
 func (c *Catalog) audienceFor(ctx context.Context, s Submission, p *Proposal) (Audience, error) {
-	if s.Audience == nil || p.Item != nil && p.Item.Current != nil {
+	if s.Audience == nil || !p.TakesAudience {
 		return p.Audience, nil
 	}
 	audience, _, err := c.checkAudience(ctx, *s.Audience)
@@ -157,8 +157,11 @@ func record(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, act
 }
 
 func checkText(field, text string) error {
-	if utf8.RuneCountInString(text) > MaxText {
+	switch {
+	case utf8.RuneCountInString(text) > MaxText:
 		return fault.InField(field, "Use at most %d characters.", MaxText)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return fault.InField(field, "This is not text in UTF-8.")
 	}
 	return nil
 }

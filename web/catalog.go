@@ -140,9 +140,10 @@ func postedAudience(c echo.Context) (catalog.Audience, error) {
 
 func (s *Server) markVersion(c echo.Context) error {
 	ctx, actor := caller(c)
-	err := s.catalog.Mark(ctx, actor, c.Param("item"), c.FormValue("version"), catalog.Action(c.FormValue("action")), c.FormValue("reason"))
-	if err != nil {
+	number, action := c.FormValue("version"), catalog.Action(c.FormValue("action"))
+	if err := s.catalog.Mark(ctx, actor, c.Param("item"), number, action, c.FormValue("reason")); err != nil {
 		return s.itemSettings(c, ui.Form{}, submitted(c, err))
 	}
-	return redirect(c, "/items/"+c.Param("item")+"/settings", "The version's state is changed.")
+	now := map[catalog.Action]string{catalog.Deprecate: "deprecated", catalog.Retire: "retired", catalog.Reinstate: "published again"}[action]
+	return redirect(c, "/items/"+c.Param("item")+"/settings", "Version "+number+" is "+now+".")
 }

@@ -53,12 +53,17 @@ func (s *Server) showReviewText(c echo.Context) error {
 }
 
 func (s *Server) tryReviewForm(c echo.Context) error {
-	r, err := s.openReview(c)
+	ctx, actor := caller(c)
+	release, err := s.catalog.Open(ctx, actor, c.Param("item"), c.Param("version"))
 	if err != nil {
 		return err
 	}
-	state, done, err := s.formState(c, r.Form, form.Options{})
+	state, done, err := s.formState(c, release.Form, form.Options{})
 	if done || err != nil {
+		return err
+	}
+	r, err := s.openReview(c) // only now, as the checks made while typing need no diffs
+	if err != nil {
 		return err
 	}
 	return render(c, reviews.Form(r, state))

@@ -426,7 +426,7 @@ func notices(p Page) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if p.Version.State == catalog.Deprecated {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<strong>This version is deprecated.</strong> You can still order it, but it may be withdrawn.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<strong>This version is deprecated.</strong> You can still order it, but perhaps not for long.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
