@@ -9,10 +9,10 @@ var kindWords = [...]struct {
 	words string
 }{
 	{Database, "database dbms datastore"},
-	{Container, "container kubernetes docker"},
-	{Security, "firewall security secret credential"},
-	{Storage, "storage volume bucket"},
-	{Network, "network loadbalancer router gateway virtuallink vpn subnet .port .cp vducp"},
+	{Container, "container kubernetes docker workload"},
+	{Security, "firewall security secret credential serviceaccount .role clusterrole"},
+	{Storage, "storage volume bucket configmap"},
+	{Network, "network loadbalancer router gateway virtuallink vpn subnet .port .cp vducp ingress k8s.service"},
 	{Application, "application service"},
 	{Software, "software webserver"},
 	{Compute, "compute server vdu machine platform"},

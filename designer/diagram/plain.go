@@ -2,7 +2,6 @@ package diagram
 
 import (
 	"strings"
-	"unicode"
 
 	"libretto/internal/tosca"
 )
@@ -63,17 +62,16 @@ func plainRequirement(name string) string {
 	return spaced(name)
 }
 
-// sentence turns "WebApplication" into "Web application", and leaves "VPN" and "MySQL" as they are.
+// commonNouns end the names of many types. Other capitals may belong to a product's name, as in WordPress.
+const commonNouns = "Application Balancer Cluster Component Database Filter Gateway Link Machine Network Node Runtime Server Service Site Storage Store Volume"
+
+// sentence turns "WebApplication" into "Web application".
 func sentence(name string) string {
-	letters := []rune(strings.ReplaceAll(spaced(name), ".", " "))
-	var text strings.Builder
-	for i, r := range letters {
-		startsWord := i > 0 && unicode.IsUpper(r) && letters[i-1] != ' ' && i+1 < len(letters) && unicode.IsLower(letters[i+1])
-		if startsWord {
-			text.WriteByte(' ')
-			r = unicode.ToLower(r)
+	name = strings.ReplaceAll(spaced(name), ".", " ")
+	for noun := range strings.FieldsSeq(commonNouns) {
+		if start, found := strings.CutSuffix(name, noun); found && start != "" {
+			return sentence(strings.TrimSpace(start)) + " " + strings.ToLower(noun)
 		}
-		text.WriteRune(r)
 	}
-	return text.String()
+	return name
 }

@@ -146,7 +146,7 @@ func (a *arrow) directRoutes() [][]Point {
 		start, end, direction = tailRoot.X, headRoot.Right(), -1
 	}
 	if (to.X-from.X)*direction < clearance {
-		return nil
+		return uprightRoutes(tail, head)
 	}
 	var lanes []int
 	room := max(clearance, min((end-start)*direction-clearance-a.labelWidth(), mostLanes*laneSpacing))
@@ -174,6 +174,21 @@ func (a *arrow) directRoutes() [][]Point {
 		routes = append(routes, []Point{foot, {foot.X, y}, {x, y}, {x, to.Y}, to})
 	}
 	return routes
+}
+
+// uprightRoutes is the straight line between cards that are above one another, if there is one.
+func uprightRoutes(tail, head Rect) [][]Point {
+	left, right := max(tail.X, head.X), min(tail.Right(), head.Right())
+	x := (left + right) / 2
+	switch {
+	case right-left < clearance:
+		return nil
+	case head.Y-tail.Bottom() >= clearance+LabelHeight:
+		return [][]Point{{{x, tail.Bottom()}, {x, head.Y}}}
+	case tail.Y-head.Bottom() >= clearance+LabelHeight:
+		return [][]Point{{{x, tail.Y}, {x, head.Bottom()}}}
+	}
+	return nil
 }
 
 func crosses(route []Point, walls []Rect) bool {

@@ -13,8 +13,9 @@ const maxDetails = 4
 // FromTemplate draws a template's nodes and requirements, without its problems.
 func FromTemplate(t *tosca.Template) *Picture {
 	p := &Picture{Nodes: make([]*Node, 0, t.Nodes.Len())}
+	kinds := make(map[*tosca.Type]Kind)
 	for _, node := range t.Nodes.All() {
-		card := cardOf(node)
+		card := cardOf(node, kinds)
 		p.Nodes = append(p.Nodes, card)
 		host := node.Host()
 		for i, requirement := range node.Requirements {
@@ -38,14 +39,19 @@ func countNamed(requirements []*tosca.Requirement, name string) int {
 	return count
 }
 
-func cardOf(node *tosca.Node) *Node {
+// cardOf makes a node's card. It notes the kinds of the types that it meets, as many nodes share one.
+func cardOf(node *tosca.Node, kinds map[*tosca.Type]Kind) *Node {
 	card := &Node{ID: node.Name, Title: node.Name, Count: countText(node.Count)}
-	lineage := node.Type.Lineage()
 	if node.Type == nil {
 		// While its import is missing, the name as written is all that is known of the type.
-		lineage = []string{tosca.Metadata{YAML: node.YAML}.Get("type").Text()}
+		written := tosca.Metadata{YAML: node.YAML}.Get("type").Text()
+		card.Subtitle, card.Kind = TypeLabel(written), KindOf([]string{written})
+	} else {
+		if _, met := kinds[node.Type]; !met {
+			kinds[node.Type] = KindOf(node.Type.Lineage())
+		}
+		card.Subtitle, card.Kind = TypeLabel(node.Type.ID), kinds[node.Type]
 	}
-	card.Subtitle, card.Kind = TypeLabel(lineage[0]), KindOf(lineage)
 	switch {
 	case slices.Contains(node.Directives, tosca.Select):
 		card.Badge, card.Placeholder = tosca.Select, true

@@ -95,6 +95,16 @@ app -needs-> cache
 app -needs-> Database`)
 }
 
+func TestPlainTypes(t *testing.T) {
+	for label, want := range map[string]string{
+		"WordPress": "WordPress", "MySQLDatabase": "MySQL database", "Container.Runtime": "Container runtime", "VPN": "VPN",
+	} {
+		if got := plainType(label); got != want {
+			t.Errorf("%s reads %q, want %q", label, got, want)
+		}
+	}
+}
+
 func TestProblemsMarkTheirCards(t *testing.T) {
 	template := check(strings.Replace(shop, "context_root", "context_rot", 1))
 	p := FromTemplate(template)

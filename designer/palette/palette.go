@@ -111,17 +111,17 @@ func libraryGroups(t *tosca.Template, sources []*library.Source, known map[strin
 			}
 		}
 		if len(entries) > 0 {
-			groups = append(groups, Group{Title: imported, Entries: sorted(entries), Folded: true})
+			groups = append(groups, Group{Title: imported, Entries: sorted(entries), Folded: imported != tosca.SimpleProfile})
 		}
 	}
 	return groups
 }
 
-// importOf returns what t would import to know a source's types, if it can. Of the built-in
-// profiles only that of 2.0 is ever imported: an older template has its own already.
+// importOf returns what t would import to know a source's types, if it can. Only a 2.0
+// template imports built-in profiles: an older one has its own already.
 func importOf(t *tosca.Template, source *library.Source) (string, bool) {
 	if source.Entry == nil {
-		return tosca.SimpleProfile, t.Dialect == tosca.V20 && source.Main.Profile == tosca.SimpleProfile
+		return source.Main.Profile, t.Dialect == tosca.V20 && source.Main.Dialect == tosca.V20 && source.Main.Profile != ""
 	}
 	return source.Name, sameGrammar(t.File, source.Main)
 }

@@ -87,7 +87,7 @@ func TestEveryEntryCanBeAdded(t *testing.T) {
 
 func TestFitting(t *testing.T) {
 	template := tosca.Check(tosca.Single("a.yaml", []byte(cacheItem)), tosca.Options{})
-	if got := Fitting(template, "vm", "local_storage"); !slices.Equal(got, []string{"BlockStorage"}) {
+	if got := Fitting(template, "vm", "local_storage"); !slices.Equal(got, []string{"Storage.BlockStorage"}) {
 		t.Errorf("these fit as storage: %v", got)
 	}
 	if got := Fitting(template, "vm", ""); !slices.Contains(got, "Database") {

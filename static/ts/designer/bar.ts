@@ -48,6 +48,8 @@ function statusOf({ connection }: Editor, unsaved: boolean): [state: string, tex
       return ["busy", "Connecting…"];
     case "offline":
       return ["offline", unsaved ? "Offline, your changes are waiting" : "Offline, reconnecting…"];
+    case "signed out":
+      return ["offline", "Signed out. Sign in again in another tab to go on"];
     case "closed":
       return ["offline", "Closed"];
     case "online":

@@ -106,7 +106,10 @@ function chordOf(event: KeyboardEvent): string {
   // Shift and Alt change what a digit's key types, differently on each keyboard.
   const digit = /^Digit(\d)$/.exec(event.code)?.[1];
   const typesSign = digit !== undefined && "/+=?-".includes(event.key);
-  const key = (typesSign ? undefined : digit) ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
+  // On a keyboard for another script, a letter goes by its place.
+  const letter = /^[^ -~]$/.test(event.key) ? /^Key(\w)$/.exec(event.code)?.[1] : undefined;
+  const typed = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+  const key = (typesSign ? undefined : digit) ?? letter ?? typed;
   const parts = [
     (onMac ? event.metaKey : event.ctrlKey) && "Mod",
     event.altKey && "Alt",

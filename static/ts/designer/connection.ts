@@ -2,7 +2,7 @@ import { Refused } from "./link";
 import type { Message, Op, Presence, Result } from "./protocol";
 import { Signal } from "./signal";
 
-export type ConnectionState = "connecting" | "online" | "offline" | "closed";
+export type ConnectionState = "connecting" | "online" | "offline" | "signed out" | "closed";
 
 interface Pending {
   op: Op;
@@ -43,7 +43,7 @@ export class Connection {
       this.receive(JSON.parse(event.data) as Message);
     };
     this.socket.onclose = () => {
-      this.reconnect();
+      void this.reconnect();
     };
   }
 
@@ -94,9 +94,20 @@ export class Connection {
     else pending?.resolve(result ?? { revision: this.revision ?? 0 });
   }
 
-  private reconnect(): void {
+  private async reconnect(): Promise<void> {
     if (this.state === "closed") return;
-    this.state = "offline";
+    if (this.state !== "signed out") this.state = "offline";
+    this.changed.emit();
+    // A WebSocket is never told why it was turned away, but the draft's page is.
+    const page = await fetch(`/drafts/${this.draft}`, { method: "HEAD" }).catch(() => undefined);
+    if (page?.status === 403 || page?.status === 404) {
+      this.receive({
+        type: "closed",
+        refusal: { code: "gone", message: "It has been deleted, or is no longer open to you." },
+      });
+      return;
+    }
+    this.state = page?.redirected ? "signed out" : "offline";
     this.changed.emit();
     window.setTimeout(() => {
       this.open();

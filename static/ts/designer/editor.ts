@@ -105,8 +105,10 @@ export class Editor {
 
   /** Asks the server a question about the draft. */
   async ask(question: string, parameters: string[][] | Record<string, string> = {}): Promise<Response> {
-    const response = await fetch(`/drafts/${this.id}/${question}?${new URLSearchParams(parameters).toString()}`);
-    if (!response.ok || response.redirected) throw new Error("The server did not answer. Reload the page.");
+    const response = await fetch(`/drafts/${this.id}/${question}?${new URLSearchParams(parameters).toString()}`).catch(
+      () => undefined,
+    );
+    if (!response?.ok || response.redirected) throw new Error("The server cannot be reached. Try again in a moment.");
     return response;
   }
 

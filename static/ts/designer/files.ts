@@ -1,4 +1,4 @@
-import { icon } from "../app";
+import { icon, toast } from "../app";
 import type { Command } from "./commands";
 import { button, byId, html, part } from "./dom";
 import type { Editor } from "./editor";
@@ -56,7 +56,9 @@ export class Files {
     const ops = await Promise.all(
       files.map(async (file) => ({ op: "write_file", file: name ?? this.placeFor(file), data: await base64(file) })),
     );
-    if (ops.length > 0) await this.editor.run(ops.length === 1 ? ops[0] : { op: "batch", ops });
+    if (ops.length > 0 && (await this.editor.run({ op: "batch", ops }))) {
+      toast(`Stored ${ops.map(({ file }) => file).join(", ")} in the draft.`);
+    }
   }
 
   /** A file that an import is waiting for goes where the import looks. */

@@ -56,6 +56,13 @@ export function touches(route: Point[], p: Point, reach: number): boolean {
 
 /** A stand-in for an arrow while one of its ends moves. The server routes it properly afterwards. */
 export function elbow(from: Box, to: Box): Point[] {
+  if (from.x < to.x + to.w && to.x < from.x + from.w) {
+    const downward = from.y < to.y;
+    const start = { x: centre(from).x, y: downward ? from.y + from.h : from.y };
+    const end = { x: centre(to).x, y: downward ? to.y : to.y + to.h };
+    const y = (start.y + end.y) / 2;
+    return [start, { x: start.x, y }, { x: end.x, y }, end];
+  }
   const rightward = centre(from).x <= centre(to).x;
   const start = { x: rightward ? from.x + from.w : from.x, y: from.y + Math.min(from.h, headerHeight) / 2 };
   const end = { x: rightward ? to.x : to.x + to.w, y: to.y + Math.min(to.h, headerHeight) / 2 };

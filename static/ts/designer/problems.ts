@@ -24,7 +24,8 @@ export function showProblems(editor: Editor, source: Source, files: Files): void
     const text = button("problem-text", jump, severityIcon(severity), html("span", "", message));
     text.title = message;
     const offers = fixes.map(({ label, op }) => button("button small", () => start(editor.run(op)), label));
-    const place = button("problem-place", inSource, `${file}:${line}`);
+    const place = button("problem-place", inSource, `${file.split("/").at(-1)}:${line}`);
+    place.title = `Show line ${line} of ${file}`;
     return html("li", "problem", text, ...offers, place);
   };
 

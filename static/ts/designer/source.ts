@@ -44,7 +44,10 @@ export class Source {
     documents.edited.listen(({ doc, transactions }) => {
       if (doc === this.doc) this.view?.update(transactions);
     });
-    editor.revised.listen(() => this.diagnose());
+    editor.revised.listen(() => {
+      this.diagnose();
+      this.markNodes(false);
+    });
     editor.viewChanged.listen(() => {
       this.open(this.file);
       this.markNodes(true);

@@ -1,7 +1,6 @@
 import { byId, rectangle } from "./dom";
 import type { Editor } from "./editor";
 import { grow } from "./geometry";
-import { start } from "./notify";
 import type { Choice } from "./picker";
 import type { Card } from "./protocol";
 
@@ -56,7 +55,7 @@ export class Targets {
       if (!this.over) onAnswer();
       return answer;
     });
-    start(this.known);
+    this.known.catch(() => this.close()); // a drop that needs the answer reports the failure
   }
 
   light(): void {

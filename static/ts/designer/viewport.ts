@@ -8,7 +8,7 @@ const mostZoom = 3;
 /** Below this zoom small text cannot be read, and is not drawn. */
 const farZoom = 0.35;
 const dotSpacing = 24;
-const fitMargin = 56;
+const fitMargin = 32;
 
 /** Which part of the picture is on show. It moves the picture with a transform, which needs no redrawing. */
 export class Viewport {
@@ -100,7 +100,7 @@ export class Viewport {
 
   /** Moves no further than it must to bring a box into view. */
   include(box: Box): void {
-    const view = grow(this.visible(), -fitMargin / 2 / this.zoom);
+    const view = grow(this.visible(), (1 - fitMargin) / this.zoom);
     if (box.w > view.w || box.h > view.h) {
       this.fit(box);
     } else if (!encloses(view, box)) {
