@@ -23,7 +23,7 @@ build:
 	$(BUILD) -o bin/libretto ./cmd/libretto
 
 test:
-	go test $(PACKAGES)
+	go test -timeout 12m $(PACKAGES)
 
 bench:
 	go test -p 1 -run '^$$' -bench '^BenchmarkBudget' -timeout 30m $(PACKAGES)

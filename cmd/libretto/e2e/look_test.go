@@ -15,7 +15,7 @@ func TestLook(t *testing.T) {
 	if len(paths) == 0 {
 		paths = []string{
 			"/account", "/admin/users", "/admin/teams", "/admin/hosts", "/admin/audit",
-			"/library", "/library/files", "/nowhere",
+			"/catalog", "/services", "/drafts", "/reviews", "/inventory", "/library", "/library/files", "/nowhere",
 		}
 	}
 	page := portaltest.Start(t).AddUser("ada", auth.Admin).Browse()
