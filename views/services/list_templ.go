@@ -482,7 +482,7 @@ func table(l Listing) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<div class=\"card flush\"><table class=\"table\"><thead><tr><th scope=\"col\">Name</th><th scope=\"col\">Made from</th><th scope=\"col\">State</th><th scope=\"col\" class=\"wide-only\">Team</th><th scope=\"col\" class=\"wide-only\">Changed</th></tr></thead> <tbody>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<div class=\"card flush\"><table class=\"table\"><thead><tr><th scope=\"col\">Name</th><th scope=\"col\">Made from</th><th scope=\"col\">State</th><th scope=\"col\" class=\"wide-only\">Owner</th><th scope=\"col\" class=\"wide-only\">Changed</th></tr></thead> <tbody>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
