@@ -67,6 +67,9 @@ func (b *builder) property(f *Field, def *tosca.Property, tab tosca.Metadata, in
 	f.Name, f.hints, f.Required = def.Name, hints, def.Required
 	f.Label = cmp.Or(hints.Get(HintLabel).Text(), Label(def.Name))
 	f.Help = strings.TrimSpace(cmp.Or(hints.Get(HintHelp).Text(), def.Description))
+	if strings.HasSuffix(" "+strings.ToLower(f.Label), " "+strings.ToLower(strings.TrimSuffix(f.Help, "."))) {
+		f.Help = "" // it only repeats the label
+	}
 	f.Placeholder = hints.Get(HintPlaceholder).Text()
 	if def.Default != nil {
 		value, constant := def.Default.Constant()
@@ -233,6 +236,9 @@ func (f *Field) limitChoices(values []any) {
 		if typed, fits := f.typed(v); fits && typed != nil && f.choice(typed) < 0 {
 			f.Choices = append(f.Choices, Choice{Value: typed, Label: plainLabel(typed)})
 		}
+	}
+	if f.Control == Switch && len(f.Choices) == 2 {
+		f.Choices = nil
 	}
 	// Authors often put the default first; amounts are easier to find by size.
 	if base := f.Schema.Base(); base == tosca.IntegerBase || base == tosca.FloatBase || base == tosca.ScalarBase {

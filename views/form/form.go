@@ -5,8 +5,10 @@ package formview
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/a-h/templ"
@@ -31,11 +33,33 @@ type Renderer struct {
 
 func (r Renderer) id(s *form.Slot, part string) string { return r.Prefix + s.Name + part }
 
-func (r Renderer) label(s *form.Slot) string {
+func (r Renderer) label(s *form.Slot) templ.Component {
 	if r.Terse {
-		return s.Field.Name
+		return Breakable(s.Field.Name)
 	}
-	return s.Label
+	return Breakable(s.Label)
+}
+
+// Breakable is a name that wraps after its underscores.
+func Breakable(name string) templ.Component {
+	return templ.Raw(strings.ReplaceAll(templ.EscapeString(name), "_", "_<wbr>"))
+}
+
+var htmlLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<a\s[^<>]*?href=["'](https?://[^"'<>\s]+)["'][^<>]*>([^<>]+)</a>`)
+})
+
+// help is text, but for the links to web pages that the IM Dashboard's
+// templates write in HTML. Only their address and their words are taken.
+func help(text string) templ.Component {
+	var html strings.Builder
+	start := 0
+	for _, at := range htmlLink().FindAllStringSubmatchIndex(text, -1) {
+		fmt.Fprintf(&html, `%s<a href="%s" target="_blank" rel="noreferrer">%s</a>`,
+			templ.EscapeString(text[start:at[0]]), templ.EscapeString(text[at[2]:at[3]]), templ.EscapeString(text[at[4]:at[5]]))
+		start = at[1]
+	}
+	return templ.Raw(html.String() + templ.EscapeString(text[start:]))
 }
 
 // Title names a slot for screen readers, also where it has no label of its own.
@@ -142,7 +166,7 @@ func (r Renderer) placeholder(s *form.Slot) string {
 		return "••••••••"
 	case r.Terse && s.Default != nil:
 		return tosca.Format(s.Default)
-	case s.Control == form.Version:
+	case s.Control == form.Version && !r.Terse:
 		return cmp.Or(s.Placeholder, "1.0")
 	}
 	return s.Placeholder

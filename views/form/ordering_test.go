@@ -215,6 +215,16 @@ metadata:
 	p.accepts(`{"cpus":3,"disks":1}`)
 }
 
+func TestHelpIsTextButForWebLinks(t *testing.T) {
+	p := open(t, formtest.Inputs(t, `
+a:
+  type: string
+  description: See <a href="https://example.org/?a&b" onclick="x()">this</a>, <a href="javascript:x()">that</a> and <b>.`), form.Options{})
+	if !strings.Contains(p.html, `<a href="https://example.org/?a&amp;b" target="_blank" rel="noreferrer">this</a>, &lt;a href`) || strings.Contains(p.html, "<b>") {
+		t.Errorf("the help is wrong:\n%s", p.html)
+	}
+}
+
 func TestTwoRowsWithOneName(t *testing.T) {
 	p := open(t, formtest.Inputs(t, "env: {type: map, entry_schema: string, default: {a: x}}"), form.Options{})
 	p.press(form.Add, "in.env")

@@ -27,6 +27,8 @@ export class Panel {
   private queue = Promise.resolve();
   private refreshIsDue = false;
   private wantsFocus = false;
+  /** An editor in which a row has just been named. Name and value are to be one change. */
+  private awaitingValue?: HTMLFormElement;
 
   constructor(
     private readonly host: HTMLElement,
@@ -36,7 +38,8 @@ export class Panel {
     draft.on("view", () => this.show(this.subject));
     draft.on("revision", () => this.refresh());
     host.addEventListener("input", (event) => this.changed(editorOf(event.target)));
-    host.addEventListener("change", (event) => this.commit(editorOf(event.target)));
+    host.addEventListener("change", (event) => this.commit(event.target as Element));
+    host.addEventListener("focusout", (event) => this.left(event));
     host.addEventListener("submit", (event) => this.submitted(event));
     host.addEventListener("click", (event) => this.clicked(event));
     host.addEventListener("keydown", (event) => this.pressed(event));
@@ -119,8 +122,17 @@ export class Panel {
     if (editor) this.unsaved.set(editor.id, (this.unsaved.get(editor.id) ?? 0) + 1);
   }
 
-  private commit(editor: HTMLFormElement | null): void {
-    if (editor?.hasAttribute("data-on-change")) this.post(editor);
+  private commit(control: Element): void {
+    const editor = editorOf(control);
+    if (!editor?.hasAttribute("data-on-change")) return;
+    const value =
+      control.matches(".slot-key") && control.parentElement?.querySelector<HTMLInputElement>(".slot-entry [type=text]");
+    if (value && value.value === "") this.awaitingValue = editor;
+    else this.post(editor);
+  }
+
+  private left(event: FocusEvent): void {
+    if (this.awaitingValue && editorOf(event.relatedTarget) !== this.awaitingValue) this.post(this.awaitingValue);
   }
 
   private submitted(event: SubmitEvent): void {
@@ -129,10 +141,11 @@ export class Panel {
     event.preventDefault();
     const button = event.submitter as HTMLButtonElement | null;
     // Enter in a box has fired "change" already.
-    if (!button?.hidden) this.post(editor, button?.name ? button.value : undefined);
+    if (!button?.hidden || editor === this.awaitingValue) this.post(editor, button?.name ? button.value : undefined);
   }
 
   private post(editor: HTMLFormElement, action?: string, more: Record<string, string> = {}): void {
+    this.awaitingValue = undefined;
     this.changed(editor);
     const count = this.unsaved.get(editor.id);
     const body = bodyOf(editor, action);
@@ -221,6 +234,7 @@ export class Panel {
     if (event.key !== "Escape" || !editor) return;
     if (!this.unsaved.delete(editor.id) && editor.hasAttribute("data-on-change")) return;
     event.stopPropagation();
+    this.awaitingValue = undefined;
     editor.reset();
     closeAdder(editor);
     this.refresh();
