@@ -43,6 +43,8 @@ type Service struct {
 	// Namespaces are those that the target gives the service's team, its
 	// default first. Only Kubernetes has them.
 	Namespaces []string `json:"namespaces,omitempty"`
+	// ClusterWide lets the service make Kubernetes objects that are in no namespace.
+	ClusterWide bool `json:"cluster_wide,omitempty"`
 }
 
 // A Translation is a plan in a target's own language: the desired state that a

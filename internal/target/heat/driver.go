@@ -1,0 +1,131 @@
+package heat
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack"
+	"github.com/gophercloud/gophercloud/v2/openstack/orchestration/v1/stacks"
+
+	"libretto/internal/target"
+)
+
+// Apply implements target.Driver.
+func (d *driver) Apply(ctx context.Context, s target.Service, t *target.Translation) error {
+	return d.apply(ctx, s, t, false)
+}
+
+// Repair implements target.Driver.
+func (d *driver) Repair(ctx context.Context, s target.Service, t *target.Translation) error {
+	return d.apply(ctx, s, t, true)
+}
+
+func (d *driver) apply(ctx context.Context, s target.Service, t *target.Translation, repair bool) error {
+	if i := slices.IndexFunc(t.Gaps, target.Gap.Blocks); i >= 0 {
+		return &target.Error{Node: t.Gaps[i].Node, Message: t.Gaps[i].Message}
+	}
+	want, err := open(t)
+	if err != nil {
+		return err
+	}
+	current, err := d.find(ctx, s)
+	switch {
+	case err != nil:
+		return err
+	case current == nil:
+		return d.create(ctx, s, want)
+	case current.State.is("DELETE") && current.State.failed():
+		return target.Refused("The stack is partly deleted, and can only be removed: %s", want.mask(current.Reason))
+	case current.State.busy() && current.has(t) && (current.State.is("CREATE") || current.State.is("UPDATE")):
+		return nil
+	case current.State.busy():
+		return target.Unavailable("The stack is busy (%s).", current.State)
+	case current.State.is("SUSPEND"):
+		if err := current.act(ctx, "resume"); err != nil {
+			return err
+		}
+		return target.Unavailable("The stack was suspended, and is resuming.")
+	case !repair && current.has(t) && current.phase() == target.Ready:
+		return nil
+	}
+	return d.update(ctx, s, want, current, repair)
+}
+
+// create relies on Heat to refuse a second stack of one name, with a conflict.
+func (d *driver) create(ctx context.Context, s target.Service, want *desired) error {
+	heat, err := d.connect(ctx)
+	if err != nil {
+		return err
+	}
+	if err := d.checkContainers(ctx, heat, want, nil); err != nil {
+		return err
+	}
+	body := want.request(s)
+	body["stack_name"] = StackName(s.ID)
+	return d.refusal(want, stacks.Create(ctx, heat, body).Err)
+}
+
+func (d *driver) update(ctx context.Context, s target.Service, want *desired, current *stack, repair bool) error {
+	parts, err := current.parts(ctx)
+	if err != nil {
+		return err
+	}
+	if err := d.checkContainers(ctx, current.heat, want, parts); err != nil {
+		return err
+	}
+	if err := current.spareData(ctx, parts); err != nil {
+		return err
+	}
+	body := want.request(s)
+	// With converge, Heat compares with what is there, and not with what it remembers.
+	body["converge"] = repair
+	return d.refusal(want, stacks.Update(ctx, current.heat, current.Name, current.ID, body).Err)
+}
+
+// checkContainers refuses a container whose name is taken. Swift would answer
+// its creation with the one that exists, and Heat would later delete that.
+func (d *driver) checkContainers(ctx context.Context, heat *gophercloud.ServiceClient, want *desired, own []part) error {
+	for _, resource := range sortedKeys(want.Containers) {
+		name := want.Containers[resource]
+		if slices.ContainsFunc(own, func(p part) bool { return p.Kind == "OS::Swift::Container" && p.Physical == name }) {
+			continue
+		}
+		swift, err := openstack.NewObjectStorageV1(heat.ProviderClient, d.endpoint)
+		if _, absent := errors.AsType[*gophercloud.ErrEndpointNotFound](err); absent {
+			return nil // so none exists
+		}
+		if err == nil {
+			_, err = swift.Head(ctx, swift.ServiceURL(url.PathEscape(name)), &gophercloud.RequestOpts{OkCodes: []int{200, 204}}) //nolint:bodyclose // gophercloud closes it
+		}
+		if err == nil {
+			return &target.Error{Node: want.Owners[resource], Message: "The cloud has an object store called " + name + " already, which is not this service's. Choose another name."}
+		}
+		if !isNotFound(err) {
+			return explain("Swift", err)
+		}
+	}
+	return nil
+}
+
+// Remove implements target.Driver.
+func (d *driver) Remove(ctx context.Context, s target.Service) (bool, error) {
+	current, err := d.find(ctx, s)
+	switch {
+	case err != nil:
+		return false, err
+	case current == nil:
+		return true, nil
+	case current.State.is("DELETE") && current.State.busy():
+		return false, nil
+	}
+	if err := stacks.Delete(ctx, current.heat, current.Name, current.ID).Err; err != nil && !isNotFound(err) {
+		return false, explain("Heat", err)
+	}
+	if current.State.is("DELETE") && current.State.failed() {
+		return false, target.Unavailable("Heat could not delete the stack, and is trying again: %s", current.Reason)
+	}
+	return false, nil
+}
