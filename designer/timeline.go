@@ -108,7 +108,7 @@ func depthOf(text string) int {
 
 // isWhole reports whether a change is about a file as a whole, rather than about places in its text.
 func isWhole(f edit.FileChange) bool {
-	return f.Created || f.Removed || len(f.Edits) == 1 && !(utf8.ValidString(f.Edits[0].Old) && utf8.ValidString(f.Edits[0].New))
+	return f.Created || f.Removed || len(f.Edits) == 1 && (!utf8.ValidString(f.Edits[0].Old) || !utf8.ValidString(f.Edits[0].New))
 }
 
 // inverse returns the change that takes back an entry in the present state, and whether it had to be

@@ -202,17 +202,23 @@ func validName(name string) error {
 	return nil
 }
 
-// freeName returns base, or base with the lowest number that is not taken.
-func freeName(base string, taken func(string) bool) string {
-	name := base
-	if stem := strings.TrimRight(base, "0123456789"); stem != base && strings.HasSuffix(stem, "_") {
-		base = strings.TrimSuffix(stem, "_")
+// numbering holds the last number that was tried after each stem, so that making many names is quick.
+type numbering map[string]int
+
+// free returns name or, if that is taken, its stem with the next number that is not.
+func (last numbering) free(name string, taken func(string) bool) string {
+	stem := name
+	if cut, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "_"); ok {
+		stem = cut
 	}
-	for n := 2; taken(name); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
+	for taken(name) {
+		last[stem] = max(last[stem], 1) + 1
+		name = fmt.Sprintf("%s_%d", stem, last[stem])
 	}
 	return name
 }
+
+func freeName(name string, taken func(string) bool) string { return numbering{}.free(name, taken) }
 
 // countOf words a list of names for a summary.
 func countOf(names []string) string {

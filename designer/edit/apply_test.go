@@ -337,7 +337,7 @@ func TestTargetsAgreeWithConnect(t *testing.T) {
 			t.Errorf("%s: Targets says %q, and Connect %v", target, why, err)
 		}
 	}
-	if hosts := Hosts(sample(t, "shop").t, "tosca.nodes.Database"); hosts["dbms"] != "" || hosts["server"] == "" {
+	if hosts := Hosts(sample(t, "shop").t, "db"); hosts["dbms"] != "" || hosts["server"] == "" {
 		t.Errorf("hosts of a database: %v", hosts)
 	}
 }

@@ -213,9 +213,9 @@ func (e *editor) addMissing(section splice.Path, entries *yaml.Node) {
 // insertNodes adds copies of nodes of source, which refer to each other as the originals do.
 // It returns their names by those of the originals.
 func (e *editor) insertNodes(source *tosca.Template, names []string) map[string]string {
-	renamed, taken := map[string]string{}, map[string]bool{}
+	renamed, taken, numbers := map[string]string{}, map[string]bool{}, numbering{}
 	for _, name := range names {
-		renamed[name] = freeName(name, func(other string) bool {
+		renamed[name] = numbers.free(name, func(other string) bool {
 			return taken[other] || e.t.Nodes.Has(other) || e.t.Groups.Has(other) || other != name && source.Nodes.Has(other)
 		})
 		taken[renamed[name]] = true

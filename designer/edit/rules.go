@@ -21,13 +21,13 @@ func Targets(t *tosca.Template, node, requirement string) map[string]string {
 	})
 }
 
-// Hosts says for each node of a template why it cannot host the given node, or a new node of the
-// named type, or "" if it can. The reasons are those of Nest and AddNode.
-func Hosts(t *tosca.Template, nodeOrType string) map[string]string {
-	if n := t.Nodes.Get(nodeOrType); n != nil {
+// Hosts says for each node of a template why it cannot host the given node, or "" if it can.
+// The reasons are those of Nest.
+func Hosts(t *tosca.Template, node string) map[string]string {
+	if n := t.Nodes.Get(node); n != nil {
 		return hostsOf(t, n)
 	}
-	return HostsForNew(t, nodeOrType, t.Lookup(tosca.NodeType, nodeOrType))
+	return verdicts(t, func(*tosca.Node) error { return gone(KindNode, node) })
 }
 
 // HostsForNew is Hosts for a new node of a type that t need not have imported yet. The name words the reasons.

@@ -108,15 +108,6 @@ func nest(path Path, value *yaml.Node) *yaml.Node {
 // Append adds the entries of a mapping, or the items of a list, to the one at path, which may be missing.
 func (d *Doc) Append(path Path, more *yaml.Node) error { return d.add(path, more, -1) }
 
-// Insert puts item in front of the list position that path ends with.
-func (d *Doc) Insert(path Path, item *yaml.Node) error {
-	position, ok := path[len(path)-1].(int)
-	if !ok {
-		return fmt.Errorf("%s is not a position in a list", path)
-	}
-	return d.add(path.Parent(), List(item), position)
-}
-
 func (d *Doc) add(path Path, more *yaml.Node, position int) error {
 	more, err := Copy(more)
 	if err != nil || len(more.Content) == 0 {

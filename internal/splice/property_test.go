@@ -118,7 +118,7 @@ func changeBoth(t *rapid.T, d *Doc, model *yaml.Node, fresh string) error {
 		return d.Delete(s.path)
 	case action == "add" && width == 1:
 		parent.Content = slices.Insert(parent.Content, s.index, value)
-		return d.Insert(s.path, value)
+		return d.add(s.path.Parent(), List(value), s.index)
 	case action == "add":
 		parent.Content = append(parent.Content, Text(fresh), value)
 		return d.Set(s.path.Parent().To(fresh), value)
