@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,9 @@ type Upload struct {
 func (l *Library) Add(ctx context.Context, actor auth.Actor, upload Upload) (Entry, error) {
 	if err := actor.Require(auth.Designer); err != nil {
 		return Entry{}, err
+	}
+	if upload.FileName == "" && csar.IsYAML(upload.Name) {
+		upload.FileName = path.Base(upload.Name)
 	}
 	bundle, err := csar.Read(upload.FileName, upload.Data)
 	if err != nil {
@@ -106,9 +110,9 @@ func (l *Library) put(ctx context.Context, actor auth.Actor, entry Entry, bundle
 		case !replace && oldDigest != entry.Digest:
 			return fault.New(fault.Conflict, "The library already has another file named %s. Choose to replace it, or give another name.", entry.Name)
 		}
-		for path, content := range bundle.Files {
+		for file, content := range bundle.Files {
 			err := tx.Exec(ctx, `INSERT INTO library_contents (digest, path, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-				entry.Digest, path, append([]byte{}, content...))
+				entry.Digest, file, append([]byte{}, content...))
 			if err != nil {
 				return err
 			}
@@ -132,8 +136,8 @@ func setNames(ctx context.Context, tx *store.Tx, entryID string, names map[strin
 	if err := tx.Exec(ctx, `DELETE FROM library_names WHERE entry_id = $1`, entryID); err != nil {
 		return err
 	}
-	for name, path := range names {
-		err := tx.Exec(ctx, `INSERT INTO library_names (name, entry_id, path) VALUES ($1, $2, $3)`, name, entryID, path)
+	for name, file := range names {
+		err := tx.Exec(ctx, `INSERT INTO library_names (name, entry_id, path) VALUES ($1, $2, $3)`, name, entryID, file)
 		if store.IsDuplicate(err) {
 			return fault.New(fault.Conflict, "Another file in the library already provides %s. Replace or remove that one.", name)
 		} else if err != nil {
@@ -145,9 +149,9 @@ func setNames(ctx context.Context, tx *store.Tx, entryID string, names map[strin
 
 func digestOf(files map[string][]byte) string {
 	hash := sha256.New()
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(hash, "%q %d\n", path, len(files[path]))
-		hash.Write(files[path])
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d\n", file, len(files[file]))
+		hash.Write(files[file])
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
