@@ -1,6 +1,6 @@
 // Improves the forms that are made from inputs: checks as one types, rows and presets without
 // a new page, conditions and steps. The server decides all of it, so the two never disagree.
-import { toast } from "./app.ts";
+import { icon, toast } from "./app.ts";
 
 interface Verdict {
   errors: Record<string, string>;
@@ -56,6 +56,19 @@ function showError(slot: HTMLElement, message: string): void {
   const [error] = own(slot, "[data-error]");
   if (error && error.textContent !== message) error.textContent = message;
   for (const control of controlsOf(slot)) control.ariaInvalid = message ? "true" : null;
+}
+
+/** Marks what has been corrected in the list of errors. The list stays, lest the page jump under the pointer. */
+function tickOff(list: Element, verdict: Verdict): void {
+  for (const item of list.querySelectorAll("li"))
+    item.classList.toggle("settled", !verdict.errors[item.dataset.for ?? ""]);
+  const left = list.querySelectorAll("li:not(.settled)").length;
+  const text = ["All corrected", "1 field needs attention"][left] ?? `${left} fields need attention`;
+  const heading = list.querySelector("strong");
+  if (!heading || heading.textContent === text) return;
+  heading.textContent = text;
+  list.querySelector(".notice")?.setAttribute("class", left > 0 ? "notice danger" : "notice success");
+  list.querySelector(".icon")?.replaceWith(icon(left > 0 ? "circle-alert" : "circle-check"));
 }
 
 class LiveForm {
@@ -117,10 +130,8 @@ class LiveForm {
       showError(slot, this.touched.has(name) || filled ? (verdict.errors[name] ?? "") : "");
       slot.toggleAttribute("data-inapplicable", verdict.hidden.includes(name));
     }
-    // The list at the top stays, lest the page jump under the pointer.
-    for (const item of this.form.querySelectorAll<HTMLElement>(".form-errors li")) {
-      item.classList.toggle("settled", !verdict.errors[item.dataset.for ?? ""]);
-    }
+    const list = this.form.querySelector(".form-errors");
+    if (list) tickOff(list, verdict);
   }
 
   /** Has the server do what a button asks, and shows the fields that it sends. */

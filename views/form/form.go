@@ -148,7 +148,8 @@ func (r Renderer) note(s *form.Slot) string {
 	case s.Computed:
 		notes = append(notes, "leave this empty to have it worked out")
 	}
-	if len(s.Choices) == 0 {
+	justNotEmpty := s.MinLength != nil && *s.MinLength <= 1 && s.MaxLength == nil && !s.Nested()
+	if len(s.Choices) == 0 && !justNotEmpty {
 		notes = append(notes, s.Bounds(), s.Length())
 	}
 	var sentences []string

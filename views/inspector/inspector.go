@@ -81,5 +81,3 @@ func matchCount(s *plan.Selection) string {
 
 // mostNamed is the number of matches, or of near misses, that are named.
 const mostNamed = 5
-
-func rows(text string) int { return max(2, min(strings.Count(text, "\n")+1+len(text)/60, 8)) }

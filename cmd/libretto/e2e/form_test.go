@@ -53,6 +53,9 @@ func TestNestedForm(t *testing.T) {
 			page.Fill(`[name="_name"]`, "edge")
 			page.Fill("label=Admin password", "correct horse")
 			page.Fill("label=Memory", "1")
+			if scripts {
+				page.WaitText("Memory must be between 2 GB and 64 GB.")
+			}
 			press("text=Add route")
 			page.Fill(control("routes.0.path"), "/shop")
 			for i, address := range []string{"a.example", "b.example", "c.example"} {
@@ -80,6 +83,9 @@ func TestNestedForm(t *testing.T) {
 			}
 			page.Fill("label=Memory", " 8 ")
 			page.Fill(control("routes.0.servers.0.port"), "8443")
+			if scripts {
+				page.WaitText("All corrected")
+			}
 			page.Type(kb.Enter)
 			page.WaitText("Nothing happens until you confirm.")
 			page.Follow("main >> text=Order")

@@ -67,19 +67,29 @@ func (in inspection) shows(title string) {
 }
 
 func (in inspection) selects(node string) {
+	in.waitSaved()
 	in.ClickAt(in.grip(node))
 	in.shows(node)
 }
 
-func (in inspection) press(text string) { in.Click("#inspector >> text=" + text) }
+// settle waits for the panel to stop moving, so that a click lands where it is aimed.
+func (in inspection) settle() { in.WaitGone("#inspector[aria-busy]") }
+
+func (in inspection) press(text string) {
+	in.settle()
+	in.Click("#inspector >> text=" + text)
+}
 
 func (in inspection) unfold(section string) {
+	in.settle()
 	in.Click("#inspector details:not([open]) >> text=" + section)
 }
 
 func (in inspection) enter(label, text string) {
+	in.settle()
 	in.Fill("#inspector >> label="+label, text)
 	in.Type(kb.Enter)
+	in.WaitUntil(`!document.querySelector("#inspector").ariaBusy || !!document.querySelector("#inspector-scope[open]")`)
 }
 
 // wrote waits for the draft's text to hold each of some texts.
@@ -104,7 +114,7 @@ func TestInspectorEditsValues(t *testing.T) {
 	in.Wait(`#inspector [name="in.labels.1:key"]`)
 	in.Type("area\tnorth" + kb.Enter)
 	in.wrote("area: north")
-	in.waitSaved()
+	in.settle()
 	in.Type("-east" + kb.Enter)
 	in.wrote("area: north-east", "team: web")
 

@@ -88,7 +88,12 @@ export class Panel {
   }
 
   private later(task: () => Promise<void>): void {
-    this.queue = this.queue.then(task).catch(complain);
+    const queue = this.queue.then(task).catch(complain);
+    this.queue = queue;
+    this.host.ariaBusy = "true";
+    void queue.then(() => {
+      if (queue === this.queue) this.host.ariaBusy = null;
+    });
   }
 
   private refresh(): void {
