@@ -346,4 +346,22 @@ func TestOneMoreCopyIsNoticed(t *testing.T) {
 	if len(p.Similar) != 2 || !strings.HasPrefix(p.Similar[0].Slug, "t1-") || !strings.HasPrefix(p.Similar[1].Slug, "t1-") {
 		t.Errorf("similar are %v", p.Similar)
 	}
+	v, err := f.submit("", catalogtest.Variant(1, 7))
+	if err != nil || len(v.Warnings) != 1 || !strings.Contains(v.Warnings[0], "nearly the same as t1-") {
+		t.Errorf("the submission gives %+v, %v", v, err)
+	}
+}
+
+func TestAnItemKeepsTheNameThatItWasGiven(t *testing.T) {
+	f := setUp(t)
+	s := catalogtest.Submission("vm", "", server)
+	s.Name = "Our server"
+	_, err := f.Publish(t.Context(), auth.System(), s)
+	f.ok(err)
+	if name := f.publish("", edited("plain", "simple")).Listing.Name; name != "Our server" {
+		t.Errorf("the next version is called %q", name)
+	}
+	if name := f.publish("", edited("Café", "Tea")).Listing.Name; name != "Tea server" {
+		t.Errorf("the retitled version is called %q", name)
+	}
 }

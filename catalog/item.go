@@ -84,6 +84,7 @@ type Version struct {
 	PublishedAt *time.Time `json:"published_at,omitempty"`
 	// Substitutes is the id of the node type that the version can stand in for, if any.
 	Substitutes string      `json:"substitutes,omitempty"`
+	Warnings    []string    `json:"warnings,omitempty" doc:"Only in the answer to a submission: near-identical items, failed trials and faulty hints."`
 	Listing     Listing     `json:"-"`
 	Shape       shape.Shape `json:"-"`
 
@@ -162,15 +163,6 @@ func (c *Catalog) Item(ctx context.Context, actor auth.Actor, slug string) (*Ite
 
 func noSuchItem(slug string) error {
 	return fault.New(fault.NotFound, "The catalog has no item %q.", slug)
-}
-
-// Versions returns an item's released versions, the highest first.
-func (c *Catalog) Versions(ctx context.Context, actor auth.Actor, slug string) ([]*Version, error) {
-	it, err := c.Item(ctx, actor, slug)
-	if err != nil {
-		return nil, err
-	}
-	return it.Versions(), nil
 }
 
 // find returns a version that the actor may see; for the number "", the current one.

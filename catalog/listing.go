@@ -33,14 +33,17 @@ func (l Listing) rank() int {
 	return *l.Order
 }
 
-func listingOf(slug string, b tosca.Bundle, t *tosca.Template) Listing {
+// MaxName is the number of characters in the name under which an item is listed.
+const MaxName = 120
+
+func listingOf(name string, b tosca.Bundle, t *tosca.Template) Listing {
 	text := func(key string) string { return t.Metadata.Get(key).Text() }
 	keywords := []string{text("template_name"), text("keywords")}
 	for _, keyword := range t.Metadata.Get("keywords").List() {
 		keywords = append(keywords, keyword.Text())
 	}
 	l := Listing{
-		Name:     oneLine(cmp.Or(NameOf(t), slug), 120),
+		Name:     oneLine(name, MaxName),
 		Summary:  oneLine(cmp.Or(text("summary"), firstParagraph(descriptionOf(t))), 240),
 		Category: oneLine(cmp.Or(text("category"), guessCategory(t)), 40),
 		Tag:      oneLine(text("tag"), 24),

@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"libretto/catalog/change"
+	"libretto/catalog/form"
 	"libretto/catalog/shape"
 	"libretto/catalog/trial"
 	"libretto/internal/auth"
@@ -33,6 +34,7 @@ type Proposal struct {
 	Base    *Release // the highest release so far, or nil
 	Changes change.Changes
 	Next    string // the proposed number
+	Name    string // the proposed name
 
 	Trials  trial.Report
 	Similar []*Item
@@ -72,6 +74,7 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 		p.Unfit = true
 		return p, nil
 	}
+	p.Name = cmp.Or(NameOf(t), form.Label(s.Item))
 	p.Audience.BuildingBlock = t.Metadata.Get("building_block").Text() == "true"
 	if !validSlug(s.Item) {
 		p.Refusal = fault.InField("item", "Name the item with up to %d lower-case letters, digits and hyphens, such as web-shop.", MaxSlug)
@@ -86,9 +89,13 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 		if err := c.proposeNumber(ctx, p); err != nil {
 			return nil, err
 		}
+		// An item keeps the name that it was given, until the template changes its own.
+		if p.Base == nil && NameOf(t) == "" || p.Base != nil && NameOf(t) == NameOf(p.Base.Template) {
+			p.Name = it.Name
+		}
 	}
 	if p.number, p.Refusal = parseNumber(cmp.Or(s.Version, p.Next)); p.Refusal == nil {
-		p.Refusal = cmp.Or(checkFree(p.Item, p.number), c.checkNumber(ctx, p.Item, p.number, p.Content), checkText("notes", s.Notes))
+		p.Refusal = cmp.Or(checkFree(p.Item, p.number), c.checkNumber(ctx, p.Item, p.number, p.Content), checkText("name", s.Name), checkText("notes", s.Notes))
 	}
 	if fault.Is(p.Refusal, fault.Internal) {
 		return nil, p.Refusal

@@ -88,22 +88,13 @@ func (c *Catalog) Release(ctx context.Context, versionID string) (*Release, erro
 // Substitutes returns the current versions that can stand in for a node in the
 // actor's orders, building blocks included, in the order in which to try them.
 func (c *Catalog) Substitutes(ctx context.Context, actor auth.Actor) ([]*Release, error) {
-	return c.substitutes(ctx, actor, func(string) bool { return true })
-}
-
-// SubstitutesFor is Substitutes for one node. It reads only the versions whose mapping fits the node's type.
-func (c *Catalog) SubstitutesFor(ctx context.Context, actor auth.Actor, nodeType *tosca.Type) ([]*Release, error) {
-	return c.substitutes(ctx, actor, nodeType.Is)
-}
-
-func (c *Catalog) substitutes(ctx context.Context, actor auth.Actor, fits func(typeID string) bool) ([]*Release, error) {
 	all, err := c.indexFor(ctx, actor, auth.Consumer)
 	if err != nil {
 		return nil, err
 	}
 	var found []*Release
 	for _, it := range all.substitutes() {
-		if !it.offeredTo(actor) || !fits(it.Current.Substitutes) {
+		if !it.offeredTo(actor) {
 			continue
 		}
 		r, err := c.release(ctx, it, it.Current)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -57,6 +58,8 @@ type Review struct {
 type Verdict struct {
 	Comment string `json:"comment,omitempty"`
 	Digest  string `json:"digest,omitempty" doc:"The digest of what was reviewed. If other content has been submitted since, the request fails."`
+	// Round is like Digest, but tells apart submissions that differ only in their name or notes too.
+	Round string `json:"-"`
 }
 
 // Queue returns the submissions that are in review or waiting for changes, the oldest first.
@@ -227,8 +230,11 @@ func (c *Catalog) Withdraw(ctx context.Context, actor auth.Actor, slug, number s
 	return c.move(ctx, actor, it, v, Withdrawn, Withdrew, verdict.Comment)
 }
 
+// Round identifies one submission under the version's number.
+func (v *Version) Round() string { return strconv.FormatInt(v.SubmittedAt.UnixMicro(), 10) }
+
 func (verdict Verdict) isAbout(v *Version) error {
-	if verdict.Digest != "" && verdict.Digest != v.Digest {
+	if verdict.Digest != "" && verdict.Digest != v.Digest || verdict.Round != "" && verdict.Round != v.Round() {
 		return fault.New(fault.Conflict, "%s has been submitted again since you opened it. Review what it holds now.", v)
 	}
 	return nil

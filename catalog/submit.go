@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +24,7 @@ const MaxText = 20_000
 // A Submission is a draft's content, offered as a version of an item.
 type Submission struct {
 	Item    string // the slug; a new one makes a new item
+	Name    string // to list it under; "" takes the proposed name
 	Version string // "" takes the proposed number
 	Notes   string
 	// Audience applies to one's own item that has never been published. Without one, a
@@ -68,7 +70,7 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 	v := &Version{
 		ID: store.NewID(), Item: s.Item, Number: p.number.String(), State: state, Digest: p.Content.Digest(),
 		Notes: strings.TrimSpace(s.Notes), DraftID: s.DraftID, AuthorID: actor.ID, Author: actor.Name, SubmittedAt: store.Now(),
-		Listing: listingOf(s.Item, s.Bundle, p.Content.Template), Shape: shape.Of(p.Content.Template), semver: p.number,
+		Listing: listingOf(cmp.Or(strings.TrimSpace(s.Name), p.Name), s.Bundle, p.Content.Template), Shape: shape.Of(p.Content.Template), semver: p.number,
 	}
 	if mapping := p.Content.Template.Substitution; mapping != nil && mapping.Type != nil {
 		v.Substitutes = mapping.Type.ID
@@ -79,6 +81,8 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 	action := Submitted
 	if state == Published {
 		v.PublishedAt, action = &v.SubmittedAt, Imported
+	} else if v.Warnings, err = c.warnings(ctx, actor, v, p, trials); err != nil {
+		return nil, err
 	}
 	err = c.db.Write(ctx, func(tx *store.Tx) error {
 		if err := saveItem(ctx, tx, actor, p.Item, s.Item, audience); err != nil {
@@ -99,6 +103,24 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 		return nil, err
 	}
 	return v, nil
+}
+
+// warnings are for those who submit without having seen a Proposal.
+func (c *Catalog) warnings(ctx context.Context, actor auth.Actor, v *Version, p *Proposal, trials trial.Report) ([]string, error) {
+	var all []string
+	if p.Base == nil {
+		similar, err := c.Similar(ctx, actor, v)
+		if err != nil {
+			return nil, err
+		}
+		if len(similar) > 0 {
+			all = append(all, "This is nearly the same as "+oneLine(strings.Join(Slugs(similar), ", "), 200)+". An input or a preset may serve better than a copy.")
+		}
+	}
+	for _, failure := range trials.Failures {
+		all = append(all, failure.Order()+", the form accepts an order that cannot be planned: "+failure.Problem)
+	}
+	return append(all, p.Content.Form.Warnings...), nil
 }
 
 func (c *Catalog) audienceFor(ctx context.Context, s Submission, p *Proposal) (Audience, error) {

@@ -42,7 +42,7 @@ func TestItemFromSubmissionToRetirement(t *testing.T) {
 		{auth.Reviewer, "GET /api/v1/reviews", "", 200, `"state":"in_review"`, ""},
 		{auth.Reviewer, "GET /reviews/vm/1.0.0", "", 200, "&lt;i&gt;z", "<i>"},
 		{auth.Reviewer, "GET /reviews/vm/1.0.0/text", "", 200, "&lt;i&gt;z", "<i>"},
-		{auth.Reviewer, "POST /reviews/vm/1.0.0", "action=approve&digest=old&comment=typed", 409, "typed", ""},
+		{auth.Reviewer, "POST /reviews/vm/1.0.0", "action=approve&round=old&comment=typed", 409, "typed", ""},
 		{auth.Reviewer, "POST " + version + "/comment", `{"comment":"Fine."}`, 200, "in_review", ""},
 		{auth.Reviewer, "POST " + version + "/approve", "", 200, `"state":"published"`, ""},
 		{auth.Designer, "GET " + version, "", 200, `"text":"Fine."`, ""},

@@ -72,7 +72,7 @@ func (s *Server) tryReviewForm(c echo.Context) error {
 func (s *Server) answerReview(c echo.Context) error {
 	ctx, actor := caller(c)
 	action := catalog.Action(c.FormValue("action"))
-	verdict := catalog.Verdict{Comment: c.FormValue("comment"), Digest: c.FormValue("digest")}
+	verdict := catalog.Verdict{Comment: c.FormValue("comment"), Round: c.FormValue("round")}
 	refusal := s.actOnReview(ctx, actor, action, c.Param("item"), c.Param("version"), verdict)
 	r, err := s.openReview(c)
 	switch {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog"
+	"libretto/catalog/form"
 	"libretto/designer"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -62,9 +64,11 @@ func (s *Server) showSubmit(c echo.Context) error {
 	}
 	page.Form = ui.Form{Values: items.AudienceValues(page.Audience)}
 	page.Form.Values.Set("item", slug)
+	page.Form.Values.Set("name", likelyName(draft, slug, page.Proposal))
 	page.Form.Values.Set("version", page.Next)
 	if last != nil && last.Item == slug && !last.State.Released() {
 		page.Open = last
+		page.Form.Values.Set("name", last.Listing.Name)
 		page.Form.Values.Set("notes", last.Notes)
 		// The same number keeps the conversation, unless the changes now call for a higher one.
 		if last.State != catalog.InReview && page.Allows(last) {
@@ -83,6 +87,20 @@ func likelyItem(draft designer.Draft, last *catalog.Version) string {
 		return draft.Origin.Item
 	}
 	return catalog.Slugify(draft.Name)
+}
+
+// likelyName keeps a clone that becomes an item of its own from being listed as its origin is.
+func likelyName(draft designer.Draft, slug string, p *catalog.Proposal) string {
+	isNamesake := func(it *catalog.Item) bool { return it.Name == p.Name }
+	switch {
+	case p.Item != nil:
+		return p.Name
+	case slices.ContainsFunc(p.Similar, isNamesake):
+		return form.Label(slug)
+	case slug == catalog.Slugify(draft.Name):
+		return draft.Name
+	}
+	return p.Name
 }
 
 func (s *Server) submitDraft(c echo.Context) error {
@@ -109,7 +127,8 @@ func (s *Server) submitPosted(c echo.Context) (*catalog.Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	submission.Item, submission.Version, submission.Notes = c.FormValue("item"), c.FormValue("version"), c.FormValue("notes")
+	submission.Item, submission.Name = c.FormValue("item"), c.FormValue("name")
+	submission.Version, submission.Notes = c.FormValue("version"), c.FormValue("notes")
 	if c.FormValue("visibility") != "" {
 		audience, err := postedAudience(c)
 		if err != nil {

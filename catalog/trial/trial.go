@@ -35,6 +35,17 @@ type Failure struct {
 	Problem string `json:"problem"`
 }
 
+// Order says which order failed, as the start of a sentence.
+func (f Failure) Order() string {
+	switch {
+	case f.Input != "":
+		return "With " + f.Input + " set to " + f.Value
+	case f.Preset != "":
+		return "With the preset " + f.Preset
+	}
+	return "With the defaults"
+}
+
 type trial struct {
 	Failure // what to report, apart from the problem
 	values  map[string]any

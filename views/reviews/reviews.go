@@ -6,7 +6,6 @@ import (
 
 	"libretto/catalog"
 	"libretto/catalog/change"
-	"libretto/catalog/trial"
 	"libretto/designer/diagram"
 	"libretto/internal/auth"
 	"libretto/internal/tosca"
@@ -77,16 +76,6 @@ func did(action catalog.Action) string {
 		catalog.RequestChanges: "requested changes", catalog.Approved: "approved", catalog.Withdrew: "withdrew it",
 		catalog.Deprecate: "deprecated it", catalog.Retire: "retired it", catalog.Reinstate: "published it again",
 	}[action]
-}
-
-func tried(f trial.Failure) string {
-	switch {
-	case f.Input != "":
-		return "With " + f.Input + " set to " + f.Value
-	case f.Preset != "":
-		return "With the preset " + f.Preset
-	}
-	return "With the defaults"
 }
 
 func audience(a catalog.Audience) string {

@@ -50,6 +50,9 @@ func TestReviewWithChangeRequest(t *testing.T) {
 	author.Fill("label=Release notes", "More *memory*, and a cache.")
 	author.Fill("label=Item", "one-more")
 	author.WaitText("nearly the same as 1 item")
+	if name := author.Value("label=Listed as"); name != "One more" {
+		t.Errorf("the copy would be listed as %q", name)
+	}
 	author.Screenshot("submit-copy")
 	author.Fill("label=Item", "build-server")
 	author.WaitText("1.1.0 is proposed")

@@ -80,7 +80,7 @@ func TestRead(t *testing.T) {
 		{name: "no meta", entries: []string{"a.yml", template, "sub/b.yaml", template}, entry: "a.yml", files: 2},
 		{name: "meta at the root", entries: []string{"TOSCA.meta", metaHead + "Entry-Definitions: d/a.yaml ", "d/a.yaml", template}, entry: "d/a.yaml", files: 2},
 		{name: "meta as Windows saves it", entry: "d/a.yaml", files: 2, entries: []string{
-			`TOSCA-Metadata\TOSCA.meta`, "\ufeffEntry-Definitions: d\\a.yaml\r\nCSAR-Version: 1.1\r\nCreated-By: x\r\n", `d\`, "", `d\a.yaml`, template}},
+			`TOSCA-Metadata\TOSCA.meta`, "\ufeffEntry-Definitions: d\\a.yaml\r\nCSAR-Version: 2.0\r\nCreated-By: x\r\n", `d\`, "", `d\a.yaml`, template}},
 		{name: "continued value and later blocks", entry: "my app.yaml", files: 2, entries: []string{
 			"TOSCA.meta", metaHead + "Entry-Definitions: my\n   app.yaml\n\nEntry-Definitions: no.yaml\n", "my app.yaml", template}},
 		{name: "meta without an entry", entries: []string{"TOSCA.meta", metaHead, "a.yaml", template}, entry: "a.yaml", files: 2},
@@ -89,6 +89,8 @@ func TestRead(t *testing.T) {
 		{name: "dot prefix", entries: []string{"./", "", "./a.yaml", template}, entry: "a.yaml", files: 1},
 		{name: "inputs beside the template", entries: []string{"a.yaml", "x: 1", "b.yaml", template}, entry: "b.yaml", files: 2},
 		{name: "types beside the template", entries: []string{"a.yaml", types, "b.yaml", template}, entry: "b.yaml", files: 2, deviation: "2 TOSCA files"},
+		{name: "1.x without meta or name", entries: []string{"a.yaml", "tosca_definitions_version: tosca_simple_yaml_1_3"}, entry: "a.yaml", files: 1, deviation: "template_name"},
+		{name: "1.x meta without its version", entries: []string{"TOSCA.meta", "CSAR-Version: 1.1", "a.yaml", template}, entry: "a.yaml", files: 2, deviation: "TOSCA-Meta-File-Version is missing"},
 		{name: "unknown version", entries: []string{"TOSCA.meta", "CSAR-Version: 9\nCreated-By: x", "a.yaml", template}, entry: "a.yaml", files: 2, deviation: `is "9"`},
 		{name: "missing substitute", entries: []string{"TOSCA.meta", metaHead + "Other-Definitions: b.yaml", "a.yaml", template}, entry: "a.yaml", files: 2, deviation: `names "b.yaml"`},
 		{name: "two templates", entries: []string{"a.yaml", template, "b.yaml", template}, refusal: "both a.yaml and b.yaml"},

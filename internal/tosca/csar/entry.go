@@ -80,6 +80,10 @@ func topLevel(data []byte, key string) []byte {
 	return nil
 }
 
+func isSimpleProfile(template []byte) bool {
+	return bytes.Contains(topLevel(template, "tosca_definitions_version"), []byte("_1_"))
+}
+
 // Deviation is a way in which an archive that opens breaks the specification.
 type Deviation struct {
 	File    string
@@ -102,6 +106,11 @@ func Deviations(b tosca.Bundle) []Deviation {
 		}
 	}
 	if m.path == "" {
+		entry := b.Files[b.Entry]
+		named := bytes.Contains(entry, []byte("template_name")) && bytes.Contains(entry, []byte("template_version"))
+		if isSimpleProfile(entry) && !named {
+			found = append(found, Deviation{b.Entry, 1, "without " + metaName + ", the metadata must give template_name and template_version"})
+		}
 		return found
 	}
 	report := func(line int, format string, args ...any) {
@@ -117,7 +126,11 @@ func Deviations(b tosca.Bundle) []Deviation {
 		}
 		seen[p.key] = true
 	}
-	for _, key := range []string{keyVersion, keyCreatedBy} {
+	required := []string{keyVersion, keyCreatedBy}
+	if strings.HasPrefix(m.get(keyVersion).value, "1.") {
+		required = append(required, keyMetaVersion, keyEntry)
+	}
+	for _, key := range required {
 		if m.get(key).value == "" {
 			report(1, "%s is missing", key)
 		}

@@ -108,7 +108,7 @@ func metaFor(b tosca.Bundle) (string, []byte, error) {
 	}
 	if m.path == "" {
 		head := keyVersion + ": 2.0\n"
-		if bytes.Contains(topLevel(b.Files[b.Entry], "tosca_definitions_version"), []byte("_1_")) {
+		if isSimpleProfile(b.Files[b.Entry]) {
 			head = keyMetaVersion + ": 1.1\n" + keyVersion + ": 1.1\n"
 		}
 		return metaFolder + "/" + metaName, []byte(head + keyCreatedBy + ": Libretto\n" + entryLine), nil
