@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"libretto/internal/corpus"
@@ -28,9 +29,25 @@ func load(t *testing.T, path string) *tosca.Template {
 	}}})
 }
 
+// together returns a t.Run for several subtests at a time, whatever the number
+// of processors: they mostly wait for Heat. The test has to call wait.
+func together(t *testing.T) (run func(string, func(*testing.T)), wait func()) {
+	var group sync.WaitGroup
+	slots := make(chan struct{}, 10)
+	return func(name string, test func(*testing.T)) {
+		slots <- struct{}{}
+		group.Go(func() {
+			defer func() { <-slots }()
+			t.Run(name, test)
+		})
+	}, group.Wait
+}
+
 // eachSample runs a test on the translation of each valid template of heat-translator.
 func eachSample(t *testing.T, test func(*testing.T, *target.Translation)) {
 	count := 0
+	run, wait := together(t)
+	defer wait()
 	must(t, filepath.WalkDir(corpus.Path(t, "heat-translator"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "hot_output" {
 			return cmp.Or(err, fs.SkipDir)
@@ -40,7 +57,7 @@ func eachSample(t *testing.T, test func(*testing.T, *target.Translation)) {
 		}
 		if template := load(t, path); template.Valid() && template.Topology.Key != nil {
 			count++
-			t.Run(entry.Name(), func(t *testing.T) { test(t, translate(t, template, nil, nil)) })
+			run(entry.Name(), func(t *testing.T) { test(t, translate(t, template, nil, nil)) })
 		}
 		return nil
 	}))
@@ -51,10 +68,12 @@ func eachSample(t *testing.T, test func(*testing.T, *target.Translation)) {
 
 // eachService is eachSample for the whole services of im-catalog.
 func eachService(t *testing.T, test func(*testing.T, *target.Translation)) {
+	run, wait := together(t)
+	defer wait()
 	for line := range strings.Lines(string(corpus.Read(t, "im-catalog", "expected.tsv"))) {
 		if file, kind, _ := strings.Cut(strings.TrimSpace(line), "\t"); kind == "service" {
 			if template := load(t, corpus.Path(t, "im-catalog", file)); template.Valid() {
-				t.Run(filepath.Base(file), func(t *testing.T) { test(t, translate(t, template, nil, nil)) })
+				run(filepath.Base(file), func(t *testing.T) { test(t, translate(t, template, nil, nil)) })
 			}
 		}
 	}
@@ -73,8 +92,7 @@ func TestSamplesTranslate(t *testing.T) { eachSample(t, realisesAll) }
 
 func TestCatalogTranslates(t *testing.T) {
 	eachService(t, func(t *testing.T, translation *target.Translation) {
-		hot := parse(t, translation.Document)
-		if hot["resources"] == nil {
+		if !strings.Contains(string(translation.Document), "OS::Nova::Server") {
 			// It is for another platform, and has to say so.
 			expectGaps(t, translation, "unrealisable")
 			return
@@ -86,7 +104,6 @@ func TestCatalogTranslates(t *testing.T) {
 func TestRealHeatCreatesTheSamples(t *testing.T) {
 	heattest.Cloud(t)
 	eachSample(t, func(t *testing.T, translation *target.Translation) {
-		t.Parallel()
 		createByHand(t, translation.Document, nil)
 	})
 }
@@ -94,7 +111,6 @@ func TestRealHeatCreatesTheSamples(t *testing.T) {
 func TestRealHeatCreatesTheCatalog(t *testing.T) {
 	heattest.Cloud(t)
 	eachService(t, func(t *testing.T, translation *target.Translation) {
-		t.Parallel()
 		main := translation.Document
 		if translation.Files != nil {
 			main = translation.Files["main.yaml"]

@@ -83,17 +83,22 @@ func (d *driver) check(ctx context.Context, s target.Service, current *stack) ([
 	}
 }
 
+// documents returns the template that a stack has, and the one that it should have.
+func (s *stack) documents(ctx context.Context, want *desired) (actual, wanted *document, err error) {
+	if err := get(ctx, s.heat, s.url("template"), &actual); err != nil {
+		return nil, nil, explain("Heat", err)
+	}
+	wanted, err = readDocument(want.main())
+	return actual, wanted, err
+}
+
 // edits compares the stack's template and parameters with those that it was given.
 func (s *stack) edits(ctx context.Context, want *desired) ([]target.Finding, error) {
-	var actual document
 	var environment struct{ Parameters map[string]any }
-	if err := get(ctx, s.heat, s.url("template"), &actual); err != nil {
-		return nil, explain("Heat", err)
-	}
 	if err := get(ctx, s.heat, s.url("environment"), &environment); err != nil {
 		return nil, explain("Heat", err)
 	}
-	wanted, err := readDocument(want.main())
+	actual, wanted, err := s.documents(ctx, want)
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,8 @@ package heat
 
 import (
 	"context"
-	"errors"
-	"net/url"
 	"slices"
 
-	"github.com/gophercloud/gophercloud/v2"
-	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/orchestration/v1/stacks"
 
 	"libretto/internal/target"
@@ -60,7 +56,7 @@ func (d *driver) create(ctx context.Context, s target.Service, want *desired) er
 	if err != nil {
 		return err
 	}
-	if err := d.checkContainers(ctx, heat, want, nil); err != nil {
+	if err := d.checkContainersAreNew(ctx, heat, want, nil); err != nil {
 		return err
 	}
 	body := want.request(s)
@@ -73,7 +69,10 @@ func (d *driver) update(ctx context.Context, s target.Service, want *desired, cu
 	if err != nil {
 		return err
 	}
-	if err := d.checkContainers(ctx, current.heat, want, parts); err != nil {
+	if err := d.checkContainersAreNew(ctx, current.heat, want, parts); err != nil {
+		return err
+	}
+	if err := current.checkContainersStay(ctx, want, parts); err != nil {
 		return err
 	}
 	if err := current.spareData(ctx, parts); err != nil {
@@ -83,31 +82,6 @@ func (d *driver) update(ctx context.Context, s target.Service, want *desired, cu
 	// With converge, Heat compares with what is there, and not with what it remembers.
 	body["converge"] = repair
 	return d.refusal(want, stacks.Update(ctx, current.heat, current.Name, current.ID, body).Err)
-}
-
-// checkContainers refuses a container whose name is taken. Swift would answer
-// its creation with the one that exists, and Heat would later delete that.
-func (d *driver) checkContainers(ctx context.Context, heat *gophercloud.ServiceClient, want *desired, own []part) error {
-	for _, resource := range sortedKeys(want.Containers) {
-		name := want.Containers[resource]
-		if slices.ContainsFunc(own, func(p part) bool { return p.Kind == "OS::Swift::Container" && p.Physical == name }) {
-			continue
-		}
-		swift, err := openstack.NewObjectStorageV1(heat.ProviderClient, d.endpoint)
-		if _, absent := errors.AsType[*gophercloud.ErrEndpointNotFound](err); absent {
-			return nil // so none exists
-		}
-		if err == nil {
-			_, err = swift.Head(ctx, swift.ServiceURL(url.PathEscape(name)), &gophercloud.RequestOpts{OkCodes: []int{200, 204}}) //nolint:bodyclose // gophercloud closes it
-		}
-		if err == nil {
-			return &target.Error{Node: want.Owners[resource], Message: "The cloud has an object store called " + name + " already, which is not this service's. Choose another name."}
-		}
-		if !isNotFound(err) {
-			return explain("Swift", err)
-		}
-	}
-	return nil
 }
 
 // Remove implements target.Driver.

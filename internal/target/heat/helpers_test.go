@@ -3,6 +3,8 @@ package heat_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 	"libretto/internal/target"
 	"libretto/internal/target/heat"
 	"libretto/internal/tosca"
+	"libretto/internal/tosca/csar"
 )
 
 // An order is a 1.3 topology with what it takes to translate it.
@@ -106,4 +109,19 @@ func expectGaps(t testing.TB, translation *target.Translation, wanted ...string)
 	if len(wanted) == 0 && all.Len() > 0 {
 		t.Errorf("want no gaps, have:%s", &all)
 	}
+}
+
+// awkward texts are those that YAML 1.1, HOT or a shell might take for something else.
+var awkward = []any{"no", "On", "~", "null", "1:30", "010", "1_000", "1e3", "0x1F", "2001-01-01", "=", "<<", "", " ", "- a", "a: b", "# c", "*d", "!e",
+	"{{ x }}", "$(id)", "$get_input", "{get_param: x}", "<b>", "=1+1", "%index%", `"\`, "it's", "a\nb\n", " a\n", "a\n\n", "a\n\tb \n", "a\r\n",
+	"\n", "a\u2028b\u0085\uFEFF", "\x01\x7f", "日本語 😀", "https://example.org:8443/a", "---\n...\n"}
+
+// starter translates an item of the starter catalog.
+func starter(t testing.TB, item string, inputs map[string]any) *target.Translation {
+	t.Helper()
+	bundle, err := csar.ReadFS(os.DirFS("../../../catalog/starter/items/" + item))
+	must(t, err)
+	all := map[string]any{"admin_password": "a long password", "database_password": "another password"}
+	maps.Copy(all, inputs)
+	return translate(t, tosca.Check(bundle, tosca.Options{}), all, nil)
 }

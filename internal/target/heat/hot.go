@@ -68,8 +68,9 @@ type resource struct {
 	kind       string // empty until it is defined
 	properties object
 	after      []*resource
-	owner      *node  // nil if it serves the whole service
-	group      *group // set if each member of a group has one
+	condition  *parameter // if set, it is created only where that is true
+	owner      *node      // nil if it serves the whole service
+	group      *group     // set if each member of a group has one
 }
 
 // An attribute is one of a resource's, or a part of it.
@@ -93,6 +94,9 @@ type parameter struct {
 
 // nameOf is a parameter's name, as the start of a path into its value.
 type nameOf struct{ *parameter }
+
+// A memberOutput is the name of an output of a group's members, in an attribute's path.
+type memberOutput string
 
 type output struct {
 	name, description string
@@ -152,6 +156,9 @@ func (t *template) declareParameters() {
 		}
 	}
 	for _, r := range t.resources {
+		if r.condition != nil {
+			declare(r.condition)
+		}
 		walk(r.properties, declare)
 	}
 	for _, o := range t.outputs {

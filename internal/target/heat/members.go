@@ -165,7 +165,7 @@ func (g *group) expose(reference any) attribute {
 			})
 			g.member.outputs = append(g.member.outputs, output{name: g.exposed[key], value: reference})
 		}
-		all.path = []any{"outputs_list", g.exposed[key]}
+		all.path = []any{"outputs_list", memberOutput(g.exposed[key])}
 	}
 	return all
 }

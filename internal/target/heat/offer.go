@@ -56,7 +56,7 @@ var usualFlavors = []Flavor{
 }
 
 func (f Flavor) String() string {
-	return fmt.Sprintf("%d processors, %d MiB of memory and %d GiB of disk", f.VCPUs, f.RAM, f.Disk)
+	return fmt.Sprintf("%d vCPU, %d MiB of memory and %d GiB of disk", f.VCPUs, f.RAM, f.Disk)
 }
 
 func smallestFit(flavors []Flavor, need Flavor) (best Flavor, found bool) {
@@ -171,7 +171,8 @@ func (t *translator) matchingImage(n *node) any {
 		}
 		return strings.ToLower(text(system[name]))
 	}
-	need := Image{Type: word("type"), Distribution: word("distribution"), Version: word("version"), Architecture: word("architecture")}
+	need := Image{Type: word("type"), Distribution: word("distribution"), Version: strings.TrimSuffix(word("version"), ".0"),
+		Architecture: word("architecture")}
 	if i := slices.IndexFunc(t.offer.Images, need.isMetBy); i >= 0 {
 		// By id where there is one, since names of images need not be unique.
 		return cmp.Or(t.offer.Images[i].ID, t.offer.Images[i].Name)
@@ -202,7 +203,7 @@ func (need Image) isMetBy(i Image) bool {
 		versions = strings.FieldsFunc(name, func(r rune) bool { return r != '.' && (r < '0' || r > '9') })
 	}
 	sameVersion := func(v string) bool {
-		return v == need.Version || v+".0" == need.Version || strings.HasPrefix(v, need.Version+".")
+		return v == need.Version || strings.HasPrefix(v, need.Version+".")
 	}
 	return (need.Type == "" || strings.EqualFold(cmp.Or(i.Type, kind), need.Type)) &&
 		strings.Contains(strings.ToLower(cmp.Or(i.Distribution, name)), need.Distribution) &&

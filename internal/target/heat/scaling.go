@@ -184,9 +184,16 @@ func (t *translator) realiseGroups() {
 			continue
 		}
 		out, in := t.steps(n, given(g.step, int64(1)))
+		// Each signal needs a user in Keystone, which not every cloud lets Heat make.
+		var condition *parameter
+		if len(g.alarms) == 0 {
+			condition = t.declare("signals", parameter{name: "scaling_signals", kind: "boolean", preset: false,
+				description: "Whether to create the addresses at which other systems can scale the groups that have no alarm."})
+			t.note(n, "Nothing says when to scale it, so it keeps its first number of copies. The parameter %q lets other systems scale it.", condition.name)
+		}
 		for _, way := range []field{{"scale_out", out}, {"scale_in", in}} {
 			t.define(t.part(n, way.key), n, nil, "OS::Heat::ScalingPolicy", obj("auto_scaling_group_id", g.resource,
-				"adjustment_type", "change_in_capacity", "scaling_adjustment", way.value, "cooldown", cooldown))
+				"adjustment_type", "change_in_capacity", "scaling_adjustment", way.value, "cooldown", cooldown)).condition = condition
 		}
 		t.realiseAlarms(g)
 	}

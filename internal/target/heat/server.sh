@@ -96,7 +96,7 @@ allow_insecure_application_credential_trust_escalation = ${KEYSTONE_APP_CREDENTI
 END
   cat >"$state/run_keystone.py" <<END
 """Fill a new Keystone database, then serve it."""
-from wsgiref.simple_server import make_server
+from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
 from keystone import server
 from keystone.cmd.bootstrap import Bootstrapper
@@ -117,12 +117,19 @@ boot.bootstrap()
 api.resource_api.create_project('$project', dict(id='$project', name='demo', domain_id='default', enabled=True))
 user = api.identity_api.create_user(dict(name='demo', password='$password', domain_id='default', enabled=True))
 api.assignment_api.add_role_to_user_and_project(user['id'], '$project', boot.member_role_id)
+# Heat makes a user in this domain for each scaling policy.
+api.resource_api.create_domain('$domain', dict(id='$domain', name='heat', enabled=True))
+api.role_api.create_role('heat_stack_user', dict(id='heat_stack_user', name='heat_stack_user'))
+stacks = api.identity_api.create_user(dict(name='stacks', password='$admin_password', domain_id='$domain', enabled=True))
+api.assignment_api.create_grant(boot.admin_role_id, user_id=stacks['id'], domain_id='$domain')
 api.catalog_api.create_service('heat', dict(id='heat', name='heat', type='orchestration', enabled=True))
 api.catalog_api.create_endpoint('heat', dict(
     id='heat', service_id='heat', interface='public', region_id='RegionOne', enabled=True,
     url='$heat/v1/%(project_id)s'))
 
 app = core.setup_app_middleware(application.application_factory('public'))
+WSGIServer.request_queue_size = 128  # tests sign in together
+WSGIRequestHandler.timeout = 1  # it has one thread, which an idle connection would hold
 make_server('127.0.0.1', ${keystone##*:}, app).serve_forever()
 END
 }
@@ -138,6 +145,9 @@ user_domain_id = default"
 host = localhost
 transport_url = fake://
 num_engine_workers = 1
+stack_user_domain_id = $domain
+stack_domain_admin = stacks
+stack_domain_admin_password = $admin_password
 auth_encryption_key = $(random_hex)
 plugin_dirs = $state/plugins
 environment_dir = $state/none
@@ -187,15 +197,18 @@ heat.app_factory = heat.api.openstack.v1:API
 END
   cat >"$state/plugins/no_cloud.py" <<'END'
 """Heat plugin: keep the cloud resource types' rules, drop their calls to a cloud."""
+import time
 import uuid
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import SimpleNamespace
 
 from heat.common import exception, plugin_loader
 from heat.engine import plugin_manager
 from heat.engine.clients.os.nova import NovaClientPlugin
 from heat.engine.resources import openstack
 from heat.engine.resources.openstack.heat import software_deployment
+from oslo_messaging._drivers import impl_fake
 
 SERVICES = ('nova', 'cinder', 'neutron', 'glance', 'swift', 'octavia', 'aodh')
 ACTIONS = ('update', 'delete', 'suspend', 'resume', 'check')
@@ -209,6 +222,9 @@ ATTRIBUTES = {
     'networks': {'private': [ADDRESS]},
     'fixed_ips': [{'ip_address': ADDRESS}],
 }
+
+# In-process messaging looks for work every 50 ms, which is most of a test's time.
+impl_fake.time = SimpleNamespace(time=time.time, sleep=lambda seconds: time.sleep(seconds / 5))
 
 # What validating a server would ask of Nova.
 NovaClientPlugin.get_max_microversion = lambda self: '2.93'
@@ -313,8 +329,8 @@ start() {
   local state=$dir/heat-state
   local keystone=http://127.0.0.1:${KEYSTONE_PORT:-$(free_port 26000)}
   local heat=http://127.0.0.1:${HEAT_PORT:-$(free_port 28000)}
-  local project password admin_password token
-  project=$(random_hex) password=$(random_hex) admin_password=$(random_hex)
+  local project domain password admin_password token
+  project=$(random_hex) domain=$(random_hex) password=$(random_hex) admin_password=$(random_hex)
   rm -rf "$state" "$dir"/{keystone,heat}.log
   mkdir -p "$state"/{keys,plugins,faults,none}
   write_keystone_files

@@ -43,7 +43,7 @@ func (t *template) write(l layout) []byte {
 		for _, other := range r.after {
 			after = append(after, other.name)
 		}
-		w.entry(1, r.name, obj("type", r.kind, "depends_on", some(after), "properties", some(r.properties)))
+		w.entry(1, r.name, obj("type", r.kind, "condition", nonZero(r.condition), "depends_on", some(after), "properties", some(r.properties)))
 	}
 	if len(t.outputs) > 0 {
 		w.add("\noutputs:\n")
@@ -171,6 +171,11 @@ func (w *writer) flow(v any) {
 		w.flow(object{{"get_param", v.name}})
 	case nameOf:
 		w.string(v.name)
+	case memberOutput:
+		if w.layout == inOneFile {
+			w.add("outputs, ") // where an OS::Heat::Stack has them
+		}
+		w.string(string(v))
 	case attribute:
 		w.flow(call("get_attr", append([]any{v.of.name}, v.path...)...))
 	case []any:

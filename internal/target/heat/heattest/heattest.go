@@ -38,8 +38,8 @@ func Cloud(t testing.TB) *Server {
 	return &Server{Credentials: credentials, t: t}
 }
 
-// Call sends a request to Heat, past the driver, and decodes the answer into
-// answer, which may be nil. It fails the test unless the request succeeds.
+// Call sends a request to a path of Heat or to a whole address, and decodes the
+// answer into answer, which may be nil. It fails the test unless that succeeds.
 func (s *Server) Call(method, path string, body, answer any) {
 	s.t.Helper()
 	var content io.Reader
@@ -48,8 +48,12 @@ func (s *Server) Call(method, path string, body, answer any) {
 		s.must(err)
 		content = bytes.NewReader(text)
 	}
-	request, err := http.NewRequest(method, os.Getenv("HEAT_URL")+path, content)
+	if strings.HasPrefix(path, "/") {
+		path = os.Getenv("HEAT_URL") + path
+	}
+	request, err := http.NewRequest(method, path, content)
 	s.must(err)
+	request.Header.Set("X-Subject-Token", os.Getenv("HEAT_TOKEN")) // for Keystone to say whose it is
 	request.Header.Set("X-Auth-Token", os.Getenv("HEAT_TOKEN"))
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
@@ -97,7 +101,7 @@ func (s *Server) Stacks(serviceID string) []Stack {
 func (s *Server) Await(serviceID, status string) Stack {
 	s.t.Helper()
 	var stacks []Stack
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(150 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(400 * time.Millisecond) {
 		stacks = s.Stacks(serviceID)
 		if len(stacks) == 1 && stacks[0].Status == status {
 			return stacks[0]

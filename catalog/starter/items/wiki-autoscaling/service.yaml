@@ -1,0 +1,181 @@
+tosca_definitions_version: tosca_2_0
+
+metadata:
+  display_name: Autoscaling wiki on OpenStack
+  summary: MediaWiki behind a load balancer, on as many machines as its readers need.
+  category: Applications
+  icon: scaling
+  keywords: mediawiki mariadb heat octavia load balancer elastic
+  order: 10
+  sections:
+    Your wiki: ""
+    Passwords: They are stored encrypted, and only your team can reveal them.
+    Size: You can change this later.
+    Scaling: A machine is added when they are busy, and removed when they are idle.
+
+description: |
+  MediaWiki on an OpenStack cloud, for many readers or for sudden crowds.
+
+  ## What is included
+
+  - A load balancer with a public address.
+  - Web machines behind it, whose number follows their load.
+  - A database machine that only the wiki can reach, with a disk of its own for the pages.
+
+  ## Before you order
+
+  The wiki answers on plain HTTP, at an address that anyone can reach. Put it behind
+  your own TLS proxy before it holds anything confidential. Uploads are turned off.
+
+  The cloud needs an image of Debian 12 with Heat's software agents.
+
+imports:
+  - profile: org.oasis-open.simple:2.0
+  - types/mediawiki.yaml
+
+policy_types:
+  Autoscaling:
+    derived_from: Scaling
+    description: Keeps as many copies of a machine as the load on their processors needs.
+    properties:
+      min_instances: {type: integer}
+      max_instances: {type: integer}
+      cooldown: {type: integer, default: 300, description: Seconds from one change to the next.}
+      cpu_high: {type: integer, description: The load in percent above which a copy is added.}
+      cpu_low: {type: integer, description: The load in percent below which a copy is removed.}
+
+service_template:
+  inputs:
+    title:
+      type: string
+      description: Shown at the top of every page.
+      default: Our wiki
+      validation: {$less_or_equal: [{$length: [$value]}, 60]}
+      metadata: {section: Your wiki}
+    language:
+      type: string
+      default: en
+      validation: {$valid_values: [$value, [en, de, es, fr, ja]]}
+      metadata:
+        section: Your wiki
+        choices: {en: English, de: Deutsch, es: Español, fr: Français, ja: 日本語}
+    public:
+      type: boolean
+      description: Editing always needs an account.
+      default: false
+      metadata: {label: Anyone may read it, section: Your wiki}
+    admin_password:
+      type: string
+      description: For the first account, Admin. Later it is changed in the wiki itself.
+      validation: {$greater_or_equal: [{$length: [$value]}, 12]}
+      metadata: {label: Password of the administrator, section: Passwords}
+    database_password:
+      type: string
+      description: Only the wiki uses it, so make it long.
+      validation: {$greater_or_equal: [{$length: [$value]}, 12]}
+      metadata: {label: Password of the database, section: Passwords}
+    web_processors:
+      type: integer
+      default: 1
+      validation: {$valid_values: [$value, [1, 2, 4]]}
+      metadata: {label: Processors of each web machine, section: Size}
+    storage:
+      type: scalar-unit.size
+      description: For the pages and their history. It cannot be made smaller later.
+      default: 20 GB
+      validation:
+        $and: [{$greater_or_equal: [$value, 10 GB]}, {$less_or_equal: [$value, 1 TB]}]
+      metadata: {section: Size}
+    fewest_machines:
+      type: integer
+      default: 2
+      validation: {$and: [{$greater_or_equal: [$value, 1]}, {$less_or_equal: [$value, 4]}]}
+      metadata: {label: Fewest web machines, section: Scaling}
+    most_machines:
+      type: integer
+      default: 6
+      validation: {$and: [{$greater_or_equal: [$value, 4]}, {$less_or_equal: [$value, 20]}]}
+      metadata: {label: Most web machines, section: Scaling}
+
+  node_templates:
+    balancer:
+      type: LoadBalancer
+      properties:
+        algorithm: least connections
+      capabilities:
+        client:
+          properties: {protocol: http}
+      requirements:
+        - application: wiki
+
+    wiki:
+      type: MediaWiki
+      properties:
+        title: {$get_input: title}
+        language: {$get_input: language}
+        public: {$get_input: public}
+        address: {$get_attribute: [balancer, CAPABILITY, client, ip_address]}
+        admin_password: {$get_input: admin_password}
+        database_address: {$get_attribute: [database_machine, private_address]}
+        database_password: {$get_input: database_password}
+      requirements:
+        - host: web_machine
+        - database: pages
+
+    web_machine:
+      type: Compute
+      capabilities:
+        host:
+          properties:
+            num_cpus: {$get_input: web_processors}
+            mem_size: 2 GB
+            disk_size: 10 GB
+        os:
+          properties: {type: linux, distribution: debian, version: "12.0"}
+
+    pages:
+      type: WikiDatabase
+      properties:
+        password: {$get_input: database_password}
+      requirements:
+        - host: mariadb
+
+    mariadb:
+      type: MariaDB
+      requirements:
+        - host: database_machine
+
+    database_machine:
+      type: Compute
+      capabilities:
+        host:
+          properties: {num_cpus: 2, mem_size: 4 GB, disk_size: 10 GB}
+        os:
+          properties: {type: linux, distribution: debian, version: "12.0"}
+      requirements:
+        - local_storage:
+            node: database_disk
+            relationship:
+              type: AttachesTo
+              properties: {location: /var/lib/mysql}
+
+    database_disk:
+      type: Storage.BlockStorage
+      properties:
+        size: {$get_input: storage}
+
+  policies:
+    - follow_the_load:
+        type: Autoscaling
+        targets: [web_machine]
+        properties:
+          min_instances: {$get_input: fewest_machines}
+          max_instances: {$get_input: most_machines}
+          cpu_high: 70
+          cpu_low: 20
+
+  outputs:
+    address:
+      description: Where to open the wiki. Sign in as Admin.
+      type: string
+      value: {$concat: ["http://", {$get_attribute: [balancer, CAPABILITY, client, ip_address]}, /mediawiki/]}
