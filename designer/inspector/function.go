@@ -58,6 +58,16 @@ func (s source) label() string {
 	return strings.Join(slices.DeleteFunc([]string{s.node.Name, s.via, s.def.Name}, func(part string) bool { return part == "" }), ".")
 }
 
+// isCommonplace reports whether every node of the type has the same to offer,
+// which would bury the rest: a capability's default, or a standard attribute.
+func (s source) isCommonplace() bool {
+	if s.via == "" {
+		return slices.Contains([]string{"tosca_id", "tosca_name", "state"}, s.def.Name)
+	}
+	capability := s.node.Capabilities.Get(s.via)
+	return s.function == "get_property" && (capability == nil || !capability.Properties.Has(s.def.Name))
+}
+
 func (s source) call(d tosca.Dialect, self *tosca.Node) object {
 	if s.node == nil {
 		return getInput(s.def.Name)
@@ -170,9 +180,7 @@ func (v *Value) picker(posted url.Values, search string) (*Picker, error) {
 func (v *Value) offers(s source, search string) bool {
 	if s.node != nil {
 		itself := s.node.Name == v.set.Node && s.via == v.set.Capability && s.def.Name == v.set.Property
-		// Every node has these, and they would bury the rest.
-		common := s.via == "" && slices.Contains([]string{"tosca_id", "tosca_name", "state"}, s.def.Name)
-		if v.onlyInputs || itself || common && search == "" {
+		if v.onlyInputs || itself || search == "" && s.isCommonplace() {
 			return false
 		}
 	}

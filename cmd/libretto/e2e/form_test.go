@@ -68,6 +68,9 @@ func TestNestedForm(t *testing.T) {
 			page.Click("label=TLS")
 			page.Fill("label=Domain", "shop.example")
 			page.Click("label=TLS")
+			if scripts {
+				page.WaitGone("label=Domain")
+			}
 
 			page.Follow("text=Review")
 			page.WaitText("Memory must be between 2 GB and 64 GB.")

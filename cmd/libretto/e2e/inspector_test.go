@@ -146,7 +146,7 @@ func TestInspectorEditsValues(t *testing.T) {
 	in.enter("num_cpus", "8")
 	in.Wait("#inspector-scope")
 	in.Screenshot("inspector-shared")
-	in.press("Change it only here")
+	in.Click("text=Change it only here")
 	in.wrote("num_cpus: 8", "num_cpus: 2 # enough for now")
 	in.enter("Name", "store")
 	in.shows("store")
