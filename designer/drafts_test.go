@@ -160,9 +160,12 @@ func TestMissingImportsAreAskedForByName(t *testing.T) {
 	}
 	const empty = "tosca_definitions_version: tosca_simple_yaml_1_3\n"
 	s.do(s.ann, setPort(1), fmt.Sprintf(`{"op":"write_file","file":"lib/a.yaml","text":%q}`, empty))
-	must(s.library.Add(t.Context(), s.ann, library.Upload{FileName: "b.yaml", Data: []byte(empty)}))
+	added := must(s.library.Add(t.Context(), s.ann, library.Upload{FileName: "b.yaml", Data: []byte(empty)}))
 	if now := s.now(); len(now.Missing) > 0 || !now.Template.Valid() {
 		t.Errorf("missing: %v; %v", now.Missing, now.Template.Problems)
+	}
+	if users := must(s.library.Users(t.Context(), s.ann, added, func(library.Dependent) bool { return true })); len(users) != 1 {
+		t.Errorf("the file is used by %v", users)
 	}
 }
 

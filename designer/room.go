@@ -152,6 +152,12 @@ func (r *room) catchUp(ctx context.Context, draft Draft) error {
 	if err := r.drafts.check(ctx, &next); err != nil {
 		return err
 	}
+	if !slices.Equal(next.pins, r.now.pins) {
+		err := r.drafts.db.Write(ctx, func(tx *store.Tx) error { return library.Use(ctx, tx, next.dependent(), next.pins) })
+		if err != nil {
+			return err
+		}
+	}
 	r.libraryRevision = libraryRevision
 	r.publish(&next, entries)
 	return nil
