@@ -90,6 +90,9 @@ func Editor(defs ...*tosca.Property) *Form {
 	return b.form(defs)
 }
 
+// Of returns the form that asks for the given values, as New does for inputs.
+func Of(defs ...*tosca.Property) *Form { return newBuilder().form(defs) }
+
 func (b *builder) form(defs []*tosca.Property) *Form {
 	root := b.root(defs)
 	return &Form{Fields: root.Fields, Sections: []*Section{{Fields: root.Fields}}, root: root}
@@ -104,17 +107,6 @@ func (f *Form) Preset(name string) *Preset {
 		return f.Presets[i]
 	}
 	return nil
-}
-
-// Defaults returns the default of each input that has one, secrets included.
-func (f *Form) Defaults() map[string]any {
-	values := map[string]any{}
-	for _, field := range f.Fields {
-		if field.Default != nil {
-			values[field.Name] = field.Default
-		}
-	}
-	return values
 }
 
 // A path leads to a part of the values: strings are names and keys, ints are

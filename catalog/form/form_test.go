@@ -100,9 +100,12 @@ func TestSecretsAreMaskedSplitAndKept(t *testing.T) {
 db_pwd: {type: string, default: hunter2}
 logins: {type: list, entry_schema: Credential, default: [{user: me, token: hunter3}]}
 site: {type: string, default: shop}`)
-	values := f.Defaults()
+	values, err := f.Check(nil, form.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	public, secrets := f.Split(values)
-	for _, shown := range []any{public, f.JSONSchema(), f.Summary(values), f.Link(values)} {
+	for _, shown := range []any{public, f.JSONSchema(), f.Summary(values)} {
 		if text := formtest.JSON(t, shown); strings.Contains(text, "hunter") || !strings.Contains(text, "shop") {
 			t.Errorf("a secret is shown, or all is hidden: %s", text)
 		}

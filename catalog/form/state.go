@@ -95,6 +95,13 @@ func (f *Form) Read(values url.Values, files map[string][]byte, opts Options) *S
 	return s
 }
 
+// Refill returns the form as it was first shown, with the given values over that.
+func (s *State) Refill(values map[string]any) *State {
+	opts := s.opts
+	opts.Values = values
+	return s.Form.Fill(opts)
+}
+
 // Slot returns the slot of an input, or nil.
 func (s *State) Slot(input string) *Slot {
 	if slot := s.root.at(path{input}); slot != s.root {
@@ -338,19 +345,4 @@ func (f *Form) FromLink(query url.Values) map[string]any {
 		}
 	}
 	return values
-}
-
-// Link returns the query from which FromLink reads values.
-func (f *Form) Link(values map[string]any) url.Values {
-	query := url.Values{}
-	for _, field := range f.Fields {
-		if v := values[field.Name]; v != nil && !field.holdsSecret {
-			shown := Slot{Field: field, Text: tosca.Format(v)}
-			if field.Schema.Base() == tosca.AnyBase {
-				field.kind.show(&shown, v)
-			}
-			query.Set(prefix+"."+field.Name, shown.Text)
-		}
-	}
-	return query
 }

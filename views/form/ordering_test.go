@@ -196,8 +196,7 @@ tags: {type: list, entry_schema: string, required: false}`)
 	p.press(form.Load, "")
 	p.accepts(want)
 
-	link := f.Link(formtest.Values(t, want))
-	link.Set("in.password", "guess")
+	link := url.Values{"in.cpus": {"4"}, "in.notes": {"\none\ntwo\n"}, "in.tags": {"[007, no]"}, "in.password": {"guess"}}
 	open(t, f, form.Options{Values: f.FromLink(link)}).accepts(strings.Replace(want, `"password":"s3",`, "", 1))
 }
 
