@@ -12,6 +12,8 @@ import (
 type value struct {
 	v      any
 	secret bool
+	// parts is v with only its secret parts hidden, where they can be told from the rest.
+	parts any
 }
 
 func pending(format string, args ...any) value {
@@ -26,7 +28,7 @@ func (v value) isPending() bool {
 // shown returns the value as a plan holds it.
 func (v value) shown() any {
 	if _, unknown := v.v.(tosca.Pending); v.secret && v.v != nil && !unknown {
-		return Hide(v.v)
+		return hideParts(v.v, v.parts)
 	}
 	return v.v
 }
@@ -53,6 +55,7 @@ const (
 	attributeKind
 	inputKind
 	outputKind
+	artifactKind
 )
 
 // A cellKey names a value of the graph.
@@ -64,7 +67,7 @@ type cellKey struct {
 }
 
 func (k cellKey) String() string {
-	subject := fmt.Sprintf("%s %q", [...]string{"property", "attribute", "input", "output"}[k.kind], k.name)
+	subject := fmt.Sprintf("%s %q", [...]string{"property", "attribute", "input", "output", "artifact"}[k.kind], k.name)
 	switch {
 	case k.at != place{}:
 		return subject + " of " + k.at.String()
@@ -106,6 +109,9 @@ func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (valu
 		var err error
 		if c.value, err = f.typed(e, def); err != nil && !errors.Is(err, errReported) {
 			return complain(err.Error())
+		}
+		if err == nil && c.value.secret && def != nil && e.Kind != tosca.Call {
+			c.value.parts = f.split(e, &def.Schema, c.value.v)
 		}
 		if err == nil && c.value.v == nil && key.kind == propertyKind && def != nil && def.Required && def.Base() != tosca.NilBase {
 			p.warn(problemAt(key.origin(def), key.at.owner(), "%s is required, and is computed from something that has no value", key))

@@ -86,6 +86,7 @@ func (p *Plan) valuesByNode() map[string]Values {
 		// The space keeps these apart from properties of the same name.
 		add(n.ID, "", Values{"node type": n.Type})
 		add(n.ID, "", n.Properties)
+		add(n.ID, "file of ", n.Artifacts)
 		for name, values := range n.Capabilities {
 			add(n.ID, name+".", values)
 		}

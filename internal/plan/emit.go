@@ -74,6 +74,11 @@ func (p *planner) emitNode(n *Node, inst *instance) {
 			n.Capabilities[def.Name] = values
 		}
 	}
+	for name, a := range t.Artifacts.All() {
+		if v, _ := p.computeArtifact(inst, a); v.v != nil {
+			n.Artifacts = n.Artifacts.with(name, v.shown())
+		}
+	}
 	attributes := t.Attributes.Names()
 	if reported := p.req.Reported[inst.id]; reported != nil {
 		attributes = slices.AppendSeq(attributes, maps.Keys(reported))

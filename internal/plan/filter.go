@@ -123,7 +123,7 @@ func (f *frame) word(clause *tosca.Expr) string {
 		return f.wordOther(clause, inner)
 	}
 	if secret || rule.Operand == nil {
-		rule.Operand = value{rule.Operand, secret}.text()
+		rule.Operand = value{v: rule.Operand, secret: secret}.text()
 		if rule.Op == "valid_values" {
 			rule.Op = "equal"
 		}

@@ -30,7 +30,7 @@ func (f *frame) eval(e *tosca.Expr) (value, error) {
 	if f.tainted {
 		v = guardTerms(v)
 	}
-	return value{v, f.tainted}, err
+	return value{v: v, secret: f.tainted}, err
 }
 
 // typed evaluates an expression and holds it to a definition, which may be
@@ -50,15 +50,49 @@ func (f *frame) typed(e *tosca.Expr, def *tosca.Property) (value, error) {
 	typed, violations := tosca.Convert(v.v, &def.Schema, f)
 	switch {
 	case len(violations) == 0:
-		return value{typed, f.tainted}, nil
+		return value{v: typed, secret: f.tainted}, nil
 	case len(f.problems) > known:
 		return value{}, errReported
 	case violations[0].Clause != nil && f.meansNone(e, typed):
 		f.warn(problemAt(f.scope.template.Inputs.Get(tosca.Format(e.Args[0].Value)).Origin, f.node,
 			"the %s of %s is zero, which is taken to mean none, although it %s", def.Name, f.self, violations[0].Message))
-		return value{typed, f.tainted}, nil
+		return value{v: typed, secret: f.tainted}, nil
 	}
 	return value{}, errors.New(wording(violations[0]))
+}
+
+// split returns v, the value of e, with those parts hidden that a secret went into.
+func (f *frame) split(e *tosca.Expr, s *tosca.Schema, v any) any {
+	list, isList := v.([]any)
+	entries, isMap := v.(map[string]any)
+	switch {
+	case e == nil:
+		return Hide(v)
+	case e.Kind == tosca.Constant:
+		return v
+	case e.Kind == tosca.ListOf && isList && len(list) == len(e.Args):
+		list = slices.Clone(list)
+		for i, entry := range e.Args {
+			list[i] = f.split(entry, s.Entries(), list[i])
+		}
+		return list
+	case e.Kind == tosca.MapOf && isMap:
+		parts := make(map[string]any, len(entries))
+		for key, entry := range entries {
+			inner, schema := (*tosca.Expr)(nil), s.Entries()
+			if s.Base() == tosca.ComplexBase && s.Type.Properties.Has(key) {
+				def := s.Type.Properties.Get(key)
+				inner, schema = def.Preset(), &def.Schema
+			}
+			if i := slices.Index(e.Keys, key); i >= 0 {
+				inner = e.Args[i]
+			}
+			parts[key] = f.split(inner, schema, entry)
+		}
+		return parts
+	}
+	part, err := f.eval(e)
+	return value{v: v, secret: part.secret || err != nil}.shown()
 }
 
 // meansNone reports whether a value is a zero quantity that a 1.x template's
@@ -209,7 +243,7 @@ func (f *frame) read(call *tosca.Expr, at place, keys []any) (any, error) {
 		f.waitFor(at)
 		return operationOutput(at, path), nil
 	case "get_artifact":
-		return artifact(at, path.Name)
+		return f.artifact(at, path.Name)
 	case "available_allocation":
 		return f.available(at, path.Name)
 	}
@@ -292,7 +326,7 @@ func (f *frame) waitFor(at place) {
 	}
 }
 
-func artifact(at place, name string) (any, error) {
+func (f *frame) artifact(at place, name string) (any, error) {
 	if at.node == nil || at.node.template == nil || at.node.waiting {
 		return pending("it is a file of %s", at).v, nil
 	}
@@ -300,7 +334,16 @@ func artifact(at place, name string) (any, error) {
 	if a == nil {
 		return nil, fmt.Errorf("%s has no artifact %q", at, name)
 	}
-	return Location(a), nil
+	if a.Computed == nil {
+		return Location(a), nil
+	}
+	v, err := f.computeArtifact(at.node, a)
+	f.tainted = f.tainted || v.secret
+	return v.v, err
+}
+
+func (p *planner) computeArtifact(inst *instance, a *tosca.Artifact) (value, error) {
+	return p.compute(cellKey{inst.scope, place{node: inst}, artifactKind, a.Name}, a.Computed, nil)
 }
 
 // available returns how much of a property has not been allocated so far.

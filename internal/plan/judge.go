@@ -139,7 +139,7 @@ func (s *search) allocate(v *verdict, f *frame, name string, a *tosca.Assignment
 	}
 	total, known := Amount(capacity.v)
 	if !known || !Fits(l.target.taken(slot)+amount, total) {
-		left := value{less(capacity.v, l.target.taken(slot)), capacity.secret}
+		left := value{v: less(capacity.v, l.target.taken(slot)), secret: capacity.secret}
 		v.fits = false
 		v.failed = append(v.failed, Failure{fmt.Sprintf("the %s left must be at least %s", name, asked.text()), left.text()})
 		return nil

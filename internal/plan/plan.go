@@ -63,6 +63,8 @@ type Node struct {
 	Attributes Values `json:"attributes,omitempty"`
 	// Capabilities has the properties of each capability that has any.
 	Capabilities map[string]Values `json:"capabilities,omitempty"`
+	// Artifacts has the files of those artifacts that a function names, such as an image from an input.
+	Artifacts Values `json:"artifacts,omitempty"`
 
 	// Template is nil for a node of the inventory, and after JSON.
 	Template *tosca.Node `json:"-"`

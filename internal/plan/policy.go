@@ -75,7 +75,7 @@ func itemInputs(v any) Values {
 	entries, _ := v.(map[string]any)
 	var inputs Values
 	for name, entry := range entries {
-		inputs = inputs.with(name, value{entry, secret}.shown())
+		inputs = inputs.with(name, value{v: entry, secret: secret}.shown())
 	}
 	return inputs
 }

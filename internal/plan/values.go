@@ -22,13 +22,30 @@ type Values map[string]any
 type Secret struct {
 	// A pointer, so that not even %#v prints it. It is nil once sealed.
 	value *any
+	parts *any
 }
 
 // Mask is the text that is shown in place of a secret.
 const Mask = "(secret)"
 
 // Hide marks a value as secret.
-func Hide(v any) Secret { return Secret{&v} }
+func Hide(v any) Secret { return Secret{value: &v} }
+
+func hideParts(v, parts any) Secret {
+	if parts == nil {
+		return Hide(v)
+	}
+	return Secret{value: &v, parts: &parts}
+}
+
+// Parts returns a list or a map that the template spells out, with a Secret only in place of each
+// function that reads a secret. Of any other value, and after JSON, it returns s.
+func (s Secret) Parts() any {
+	if s.parts == nil {
+		return s
+	}
+	return *s.parts
+}
 
 // Reveal returns the value, unless it was left behind by JSON.
 func (s Secret) Reveal() (any, bool) {
@@ -172,6 +189,7 @@ func (p *Plan) eachSecret(found func(values Values, name, place string)) {
 	for i, n := range p.Nodes {
 		visit(n.Properties, "nodes", i, "properties")
 		visit(n.Attributes, "nodes", i, "attributes")
+		visit(n.Artifacts, "nodes", i, "artifacts")
 		for name, values := range n.Capabilities {
 			visit(values, "capabilities", i, name)
 		}

@@ -1187,6 +1187,7 @@ node_types:
       spec: {type: k8s.ServiceSpec, required: false}
     attributes:
       host: {type: string, description: Its name inside the cluster.}
+      port: {type: integer, description: Its first port.}
       cluster_ip: {type: string, description: Its address inside the cluster.}
       external_address: {type: string, description: 'The address of its load balancer, if it has one.'}
     capabilities:

@@ -54,7 +54,7 @@ relationship_types:
   k8s.DependsOn:
     description: The source is applied after the target.
 
-  k8s.HostedOn:
+  k8s.ScopedBy:
     description: The source is in the target namespace.
 
   k8s.References:
@@ -132,7 +132,7 @@ node_types:
     attributes:
       namespace: {type: string, description: The namespace that the object is in.}
     requirements:
-      - namespace: {capability: k8s.Scope, relationship: k8s.HostedOn, count_range: [0, 1]}
+      - namespace: {capability: k8s.Scope, relationship: k8s.ScopedBy, count_range: [0, 1]}
 
   k8s.Abstract.Workload:
     derived_from: k8s.Abstract.Namespaced

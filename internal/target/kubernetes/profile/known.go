@@ -21,7 +21,7 @@ type requirement struct {
 	many                           bool
 }
 
-type attribute struct{ name, description string }
+type attribute struct{ name, typ, description string }
 
 func wellKnown(qualified string) knowledge {
 	selects := requirement{"pods", "k8s.Pods", "k8s.Selects", false}
@@ -43,16 +43,17 @@ func wellKnown(qualified string) knowledge {
 			capabilities: []string{"address k8s.Address"},
 			requirements: []requirement{selects},
 			attributes: []attribute{
-				{"host", "Its name inside the cluster."},
-				{"cluster_ip", "Its address inside the cluster."},
-				{"external_address", "The address of its load balancer, if it has one."},
+				{"host", "string", "Its name inside the cluster."},
+				{"port", "integer", "Its first port."},
+				{"cluster_ip", "string", "Its address inside the cluster."},
+				{"external_address", "string", "The address of its load balancer, if it has one."},
 			},
 		}
 	case "Ingress.networking.k8s.io":
 		return knowledge{
 			description:  "Lets HTTP requests from outside reach services.",
 			requirements: []requirement{{"backend", "k8s.Address", "k8s.RoutesTo", true}, {"certificate", "k8s.Credentials", "k8s.SecuredBy", false}},
-			attributes:   []attribute{{"url", "Where its first rule answers."}},
+			attributes:   []attribute{{"url", "string", "Where its first rule answers."}},
 		}
 	case "NetworkPolicy.networking.k8s.io":
 		return knowledge{description: "Limits who may talk to a workload's pods, and they to whom.", requirements: []requirement{selects}, wired: []string{"spec.podSelector"}}
@@ -97,7 +98,7 @@ func wellKnown(qualified string) knowledge {
 func (k knowledge) addTo(nodeType *yaml.Node) {
 	attributes, capabilities, requirements := block(), block(), list()
 	for _, a := range k.attributes {
-		set(attributes, a.name, flow("type", "string", "description", a.description))
+		set(attributes, a.name, flow("type", a.typ, "description", a.description))
 	}
 	for _, c := range k.capabilities {
 		name, typ, _ := strings.Cut(c, " ")

@@ -105,8 +105,9 @@ func title(name string) string {
 	return text.String()
 }
 
-// definition returns the type, entry_schema and validation for a schema. A data type that it has to make gets the given name.
-func (g *generator) definition(field *schema, name string) *yaml.Node {
+// definition returns the type, entry_schema and validation for a schema. A data type that it has to make gets
+// the given name. outer has the lists and maps that the schema is an entry of, as one may hold itself.
+func (g *generator) definition(field *schema, name string, outer ...*schema) *yaml.Node {
 	s, ref := g.resolve(field)
 	if ref != "" {
 		name = ref
@@ -120,9 +121,9 @@ func (g *generator) definition(field *schema, name string) *yaml.Node {
 	if typ == "list" {
 		entries, name = s.Items, name+"Item"
 	}
-	if (typ == "list" || typ == "map") && entries != nil {
+	if (typ == "list" || typ == "map") && entries != nil && !slices.Contains(outer, s) {
 		// Entries that may be anything need no schema, and can then be written as YAML.
-		switch entry := g.definition(entries, name); {
+		switch entry := g.definition(entries, name, append(outer, s)...); {
 		case entry.Content[1].Value == JSON:
 		case len(entry.Content) == 2:
 			set(def, "entry_schema", entry.Content[1])

@@ -1,0 +1,5 @@
+package main
+
+import "libretto/internal/target/kubernetes"
+
+func init() { targetKinds["kubernetes"] = kubernetes.Kind{} }
