@@ -48,7 +48,7 @@ func TestSourceAndCanvasInStep(t *testing.T) {
 	c.WaitUntil(`document.querySelector(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)")?.innerText.includes("BlockStorage")`)
 	c.Screenshot("source-completion")
 	c.Click(".cm-tooltip-autocomplete li")
-	c.wantSource("    disk:\n      type: BlockStorage")
+	c.wantSource("    disk:\n      type: Storage.BlockStorage")
 	c.Wait(card("disk") + `[data-kind="storage"]`)
 	c.WaitGone("#broken")
 

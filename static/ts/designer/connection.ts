@@ -27,7 +27,11 @@ export class Connection {
   private lastId = 0;
   private retry = firstRetry;
 
-  constructor(private readonly draft: string) {}
+  constructor(
+    private readonly draft: string,
+    /** The server hangs up on a message of more bytes than this. */
+    private readonly largestMessage: number,
+  ) {}
 
   get busy(): boolean {
     return this.pending.size > 0;
@@ -68,8 +72,14 @@ export class Connection {
     this.send({ type: "presence", presence });
   }
 
-  private send(request: object): void {
-    if (this.state === "online") this.socket?.send(JSON.stringify(request));
+  private send(request: { type: string; id?: number; [field: string]: unknown }): void {
+    const text = JSON.stringify(request);
+    if (new TextEncoder().encode(text).length > this.largestMessage) {
+      const message = `This is too large: one change can carry at most ${this.largestMessage >> 20} MB.`;
+      queueMicrotask(() => this.receive({ type: "refused", id: request.id, refusal: { code: "invalid", message } }));
+    } else if (this.state === "online") {
+      this.socket?.send(text);
+    }
   }
 
   private receive(message: Message): void {

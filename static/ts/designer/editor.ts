@@ -15,7 +15,7 @@ import { Viewport } from "./viewport";
 export class Editor {
   readonly page = part("designer");
   readonly id = this.page.dataset.draft ?? "";
-  readonly connection = new Connection(this.id);
+  readonly connection = new Connection(this.id, Number(this.page.dataset.largestMessage));
   readonly documents = new Documents(this.connection);
   readonly scene = new Scene();
   readonly selection = new Selection(this.scene);
