@@ -79,8 +79,10 @@ func (r *router) search(a *arrow, area Rect, walls []Rect) []Point {
 		}
 	}
 	// An upright line just before the head's column would run through the labels there.
-	labels := a.labelWidth() + clearance
-	g.mark(Rect{a.head.root().Box.X - labels, area.Y, labels, area.H}, shared, uprightAxis)
+	labels := Rect{a.head.root().Box.X - a.labelWidth() - clearance, area.Y, a.labelWidth() + clearance, area.H}
+	if a.tail.root().Box.Right() < labels.X {
+		g.mark(labels, shared, uprightAxis)
+	}
 	return g.cheapest(ports(a.tail.Box), ports(a.head.Box))
 }
 

@@ -153,6 +153,17 @@ func (c *canvasPage) moveHeld(to portaltest.Point) {
 	c.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, to.X, to.Y, chromedp.ButtonLeft))
 }
 
+func (c *canvasPage) wheel(at portaltest.Point, x, y float64, modifier kb.Modifier) {
+	c.t.Helper()
+	const hair = 1e-6 // a delta of zero is left out of the message, which Chromium then refuses
+	event := input.DispatchMouseEventParams{
+		Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: x + hair, DeltaY: y + hair, Modifiers: int64(modifier),
+	}
+	if _, err := chromedp.Call(c.Ctx, input.DispatchMouseEvent, event); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
 // dragIn drags a type from the palette to a place, and names the new node.
 func (c *canvasPage) dragIn(typ string, to portaltest.Point, name string) {
 	c.t.Helper()

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"libretto/internal/corpus"
@@ -124,13 +122,7 @@ func BenchmarkBudgetCanvasOpen(b *testing.B) {
 // BenchmarkBudgetCanvasFrames counts the frames of a 1,000-node canvas while the mouse works on it, close up and from afar.
 func BenchmarkBudgetCanvasFrames(b *testing.B) {
 	_, c := startDesigning(b, toscatest.Topology(1000))
-	wheel := func(x, y float64, modifiers kb.Modifier) {
-		at := c.spot(0.5, 0.5)
-		event := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseWheel, X: at.X, Y: at.Y, DeltaX: x, DeltaY: y, Modifiers: int64(modifiers)}
-		if _, err := chromedp.Call(c.Ctx, input.DispatchMouseEvent, event); err != nil {
-			b.Fatal(err)
-		}
-	}
+	middle := c.spot(0.5, 0.5)
 	for b.Loop() {
 		for _, view := range []string{"far", "near"} {
 			if c.Click("text=Zoom to fit"); view == "near" {
@@ -144,8 +136,8 @@ func BenchmarkBudgetCanvasFrames(b *testing.B) {
 			}), "drag-"+view+"-fps")
 			c.Type(kb.Escape)
 			release(from)
-			b.ReportMetric(c.framesPerSecond(func(angle float64) { wheel(30*math.Cos(angle), 30*math.Sin(angle), 0) }), "pan-"+view+"-fps")
-			b.ReportMetric(c.framesPerSecond(func(angle float64) { wheel(0, 6*math.Sin(angle), kb.ModifierCtrl) }), "zoom-"+view+"-fps")
+			b.ReportMetric(c.framesPerSecond(func(angle float64) { c.wheel(middle, 30*math.Cos(angle), 30*math.Sin(angle), 0) }), "pan-"+view+"-fps")
+			b.ReportMetric(c.framesPerSecond(func(angle float64) { c.wheel(middle, 0, 6*math.Sin(angle), kb.ModifierCtrl) }), "zoom-"+view+"-fps")
 		}
 	}
 	b.ReportMetric(0, "ns/op")

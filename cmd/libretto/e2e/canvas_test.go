@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -236,4 +237,46 @@ func TestAddingFromTheCatalog(t *testing.T) {
 	c.Wait(card("firewall"))
 	c.wantSource("types/firewall.yaml", "directives: [substitute]")
 	c.Wait(card("firewall") + `[data-kind="security"]`)
+}
+
+func TestArrowsAndTheView(t *testing.T) {
+	t.Parallel()
+	_, c := startDesigning(t, twoServers+"    red:\n      type: Compute\n    db:\n      type: DBMS\n      requirements:\n        - host: blue\n")
+	c.Click("#labels .arrow-label")
+	c.Drag(c.Centre("#handles >> text=Reconnect dependency"), c.grip("red"))
+	c.wantSource("- dependency: red")
+
+	// A guest can change places within its host.
+	c.Drag(c.grip("web"), beside(c.grip("db"), 0, 40))
+	if web, db := c.place("web"), c.place("db"); web.Y <= db.Y {
+		t.Errorf("web is at %v, and not below db at %v", web, db)
+	}
+	c.wantSource("- host: blue\n        - dependency: red")
+	c.Screenshot("canvas-siblings")
+
+	// A host that will not do gives its reason, and the guest goes back.
+	before := c.place("db")
+	c.dragIn("LoadBalancer", c.spot(0.8, 0.85), "balancer")
+	c.Drag(c.grip("db"), c.grip("balancer"))
+	c.WaitText("cannot be the host")
+	if c.place("db") != before {
+		t.Errorf("after a refused drop db is at %v, and was at %v", c.place("db"), before)
+	}
+
+	at := c.grip("red")
+	c.wheel(at, 30, 50, 0)
+	c.WaitUntil(`!document.querySelector(".is-moving")`)
+	if got := c.grip("red"); math.Hypot(got.X-at.X+30, got.Y-at.Y+50) > 1 {
+		t.Errorf("scrolling moved red from %v to %v", at, got)
+	}
+	at = c.grip("red")
+	c.wheel(at, 0, -100, kb.ModifierCtrl)
+	c.WaitUntil(`document.querySelector("#zoom-level").innerText === "122%"`)
+	if got := c.grip("red"); math.Hypot(got.X-at.X, got.Y-at.Y) > 1 {
+		t.Errorf("zooming at red moved it from %v to %v", at, got)
+	}
+
+	c.Resize(390, 800)
+	c.Click("text=Zoom to fit")
+	c.Screenshot("canvas-narrow")
 }

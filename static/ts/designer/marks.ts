@@ -41,7 +41,7 @@ export function markSelection(editor: Editor, palette: Palette): void {
     const dot = handle({ source, requirement: "" }, "handle-dot", `Connect ${source.title}`);
     return [
       [dot, { x: source.x + source.w, y: source.y + headerHeight / 2 }],
-      [html("div", "handle-chips", ...chips), { x: source.x + 10, y: source.y + source.h - 10 }],
+      [html("div", "handle-chips", ...chips), { x: source.x + 10, y: source.y + source.h - 8 }],
     ];
   };
   const arrowHandles = (): [HTMLElement, Point][] => {
