@@ -182,6 +182,21 @@ func TestPlaces(t *testing.T) {
 	}
 }
 
+func TestAGrowingHostPushesFewCards(t *testing.T) {
+	saved := Positions{}
+	var ids []string
+	for i := range 50 {
+		ids = append(ids, fmt.Sprint(i))
+		saved[ids[i]] = edit.Point{Y: float64(i * (HeaderHeight + outerSpacing.rows))}
+	}
+	p := cards(append(ids, "guest on 0")...)
+	p.Arrange(saved, nil)
+	checkGeometry(t, p)
+	if got := p.Node("4").Box.corner(); got != (Point{0, int(saved["4"].Y)}) {
+		t.Errorf("the fifth card was pushed to %v", got)
+	}
+}
+
 func TestAHostingCycleIsDrawn(t *testing.T) {
 	p := cards("a on b", "b on c", "c on a", "d on d", "e on nothing")
 	p.Arrange(nil, nil)

@@ -59,10 +59,11 @@ func separate(boxes []*box, space spacing) {
 	for i, b := range boxes {
 		for other := covered(b.rect, boxes[:i]); other != nil; other = covered(b.rect, boxes[:i]) {
 			right, down := other.rect.Right()-b.rect.X, other.rect.Bottom()-b.rect.Y
+			// The gaps are narrower than a layout's own, so that a push dies away after a few cards.
 			if right < down {
-				b.rect.X += right + 2*space.columns
+				b.rect.X += right + space.columns*3/2
 			} else {
-				b.rect.Y += down + space.rows
+				b.rect.Y += down + min(space.rows, clearance)
 			}
 		}
 	}

@@ -62,7 +62,32 @@ func Groups(t *tosca.Template, sources []*library.Source, substitutes []*catalog
 			groups = append(groups, Group{Title: title, Entries: sorted(entries)})
 		}
 	}
-	return append(groups, importable...)
+	groups = append(groups, importable...)
+	tellApart(groups)
+	return groups
+}
+
+// tellApart adds to a label that is taken already the part of the type's name before it, as in "Compute (indigo)".
+func tellApart(groups []Group) {
+	owners := make(map[string]*Entry)
+	for _, group := range groups {
+		for i := range group.Entries {
+			entry := &group.Entries[i]
+			other := owners[entry.Label]
+			if other == nil {
+				owners[entry.Label] = entry
+				continue
+			}
+			// The type with the shorter name is the more general, and keeps the plain label.
+			if len(entry.Name) < len(other.Name) {
+				owners[entry.Label], entry = entry, other
+			}
+			family := strings.TrimRight(strings.TrimSuffix(entry.Name, entry.Label), ".:")
+			if family != "" && !entry.Substitute {
+				entry.Label += " (" + family[strings.LastIndexByte(family, '.')+1:] + ")"
+			}
+		}
+	}
 }
 
 const (

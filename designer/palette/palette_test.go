@@ -18,6 +18,7 @@ const queueTypes = `tosca_definitions_version: tosca_2_0
 imports: [{profile: "org.oasis-open.simple:2.0"}]
 node_types:
   acme.Queue: {derived_from: SoftwareComponent}
+  com.acme.Compute: {derived_from: Compute}
 `
 
 // cacheItem defines the type that it stands in for in its own file.
@@ -53,7 +54,7 @@ func TestEveryEntryCanBeAdded(t *testing.T) {
 		bundle    tosca.Bundle
 		want, not []string
 	}{
-		"2.0":  {designer.Blank("a", tosca.V20), []string{"Compute", "Queue", "Small cache"}, nil},
+		"2.0":  {designer.Blank("a", tosca.V20), []string{"Compute", "Compute (acme)", "Queue", "Small cache"}, nil},
 		"1.3":  {designer.Blank("a", tosca.V13), []string{"Compute"}, []string{"Queue", "Small cache"}},
 		"bare": {tosca.Single("a.yaml", []byte("tosca_definitions_version: tosca_2_0\n")), []string{"Compute"}, nil},
 	} {
