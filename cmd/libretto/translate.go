@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"libretto/internal/plan"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
@@ -64,14 +66,46 @@ func (c *translateCmd) translate(ctx context.Context) (*target.Translation, erro
 	if err != nil {
 		return nil, err
 	}
-	// What is still open is for the translation to make a parameter of, or to name.
-	req.Trial = true
+	// An input without a value is for the translation to make a parameter of, or to name.
+	open, err := openInputs(req)
+	if err != nil {
+		return nil, err
+	}
+	req.Trial = len(open) > 0
 	p, err := makePlan(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	printWarnings(p)
+	if len(open) > 0 && len(p.Substitutions)+len(p.Selections) > 0 {
+		fmt.Fprintln(os.Stderr, printable("warning: substitutes and existing nodes were chosen without values for "+strings.Join(open, ", ")))
+	}
 	return kind.Translate(target.Request{Plan: p, Offer: offer})
+}
+
+// openInputs names the required inputs that have no value. It refuses one that
+// says how many nodes there are, which no parameter can do later.
+func openInputs(req plan.Request) ([]string, error) {
+	var open []string
+	for name, def := range req.Template.Inputs.All() {
+		if def.Required && def.Preset() == nil && req.Inputs[name] == nil {
+			open = append(open, name)
+		}
+	}
+	for _, node := range req.Template.Nodes.Values() {
+		counts := []*tosca.Expr{node.Count}
+		for _, requirement := range node.Requirements {
+			counts = append(counts, requirement.Count)
+		}
+		for _, count := range counts {
+			for call := range count.Calls() {
+				if call.Func == "get_input" && slices.Contains(open, tosca.Format(call.Args[0].Value)) {
+					return nil, fmt.Errorf("input %q needs a value, since a count of node %q depends on it; give it with --inputs", call.Args[0].Value, node.Name)
+				}
+			}
+		}
+	}
+	return open, nil
 }
 
 func (c *translateCmd) writeFiles(t *target.Translation) error {

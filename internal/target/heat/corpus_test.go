@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -11,11 +12,13 @@ import (
 	"testing"
 
 	"libretto/internal/corpus"
+	"libretto/internal/plan"
 	"libretto/internal/store"
 	"libretto/internal/target"
 	"libretto/internal/target/heat"
 	"libretto/internal/target/heat/heattest"
 	"libretto/internal/tosca"
+	"libretto/internal/tosca/csar"
 	"libretto/internal/tosca/local"
 )
 
@@ -103,6 +106,7 @@ func TestCatalogTranslates(t *testing.T) {
 
 func TestRealHeatCreatesTheSamples(t *testing.T) {
 	heattest.Cloud(t)
+	t.Parallel()
 	eachSample(t, func(t *testing.T, translation *target.Translation) {
 		createByHand(t, translation.Document, nil)
 	})
@@ -110,7 +114,12 @@ func TestRealHeatCreatesTheSamples(t *testing.T) {
 
 func TestRealHeatCreatesTheCatalog(t *testing.T) {
 	heattest.Cloud(t)
+	t.Parallel()
 	eachService(t, func(t *testing.T, translation *target.Translation) {
+		// The catalog's services are much alike, and all of them take a minute.
+		if os.Getenv("LIBRETTO_TEST_ALL") == "" && !strings.Contains(t.Name(), "kubernetes.") && !strings.Contains(t.Name(), "simple-node") {
+			t.Skip("set LIBRETTO_TEST_ALL to create this one too")
+		}
 		main := translation.Document
 		if translation.Files != nil {
 			main = translation.Files["main.yaml"]
@@ -120,8 +129,8 @@ func TestRealHeatCreatesTheCatalog(t *testing.T) {
 }
 
 // createByHand does what someone would with a download: it supplies the scripts
-// and the parameters that are missing. It returns the stack's outputs.
-func createByHand(t *testing.T, main []byte, parts map[string][]byte) map[string]any {
+// and the parameters that are missing.
+func createByHand(t *testing.T, main []byte, parts map[string][]byte) {
 	t.Helper()
 	cloud, id := heattest.Cloud(t), store.NewID()
 	files, parameters := map[string]string{}, map[string]any{}
@@ -143,14 +152,11 @@ func createByHand(t *testing.T, main []byte, parts map[string][]byte) map[string
 		Stack struct{ Outputs []map[string]any }
 	}
 	cloud.Call(http.MethodGet, cloud.Await(id, "CREATE_COMPLETE").Path(), nil, &answer)
-	outputs := map[string]any{}
 	for _, o := range answer.Stack.Outputs {
 		if o["output_error"] != nil {
 			t.Errorf("output %s: %s", o["output_key"], o["output_error"])
 		}
-		outputs[o["output_key"].(string)] = o["output_value"]
 	}
-	return outputs
 }
 
 func example(name string, parameter any) any {
@@ -164,4 +170,42 @@ func example(name string, parameter any) any {
 		return "10.0.0.0/24"
 	}
 	return map[any]any{"string": "an-example-of-text", "number": 2, "boolean": true, "json": []any{}}[find(parameter, "type")]
+}
+
+// Most of these are no cloud services at all, and have to come out as gaps.
+func TestWhateverPlansTranslates(t *testing.T) {
+	count := 0
+	for _, folder := range []string{"oasis-2.0", "oasis-1.0", "oasis-community", "im-catalog"} {
+		must(t, filepath.WalkDir(corpus.Path(t, folder), func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !csar.IsYAML(path) {
+				return err
+			}
+			p, unplanned := plan.Make(t.Context(), plan.Request{Template: load(t, path), Trial: true})
+			if unplanned != nil {
+				return nil // many are invalid on purpose
+			}
+			translation, err := heat.Kind{}.Translate(target.Request{Plan: p})
+			must(t, err)
+			count++
+			declaresWhatItUses(t, path, translation.Document)
+			return nil
+		}))
+	}
+	if count < 100 {
+		t.Errorf("only %d templates have a plan", count)
+	}
+}
+
+func declaresWhatItUses(t *testing.T, path string, text []byte) {
+	hot := parse(t, text)
+	// Only those outside the text of a member's template, which is indented further.
+	for _, use := range regexp.MustCompile(`(?m)^ {4,10}[^ ].*?get_(resource|attr|param): \[?([\w.-]+)`).FindAllSubmatch(text, -1) {
+		section := "resources "
+		if string(use[1]) == "param" {
+			section = "parameters "
+		}
+		if find(hot, section+string(use[2])) == nil {
+			t.Errorf("%s: %s is not declared", path, use[2])
+		}
+	}
 }

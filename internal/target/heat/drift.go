@@ -39,7 +39,7 @@ func (d *driver) Drift(ctx context.Context, s target.Service, t *target.Translat
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range parts {
+	for _, p := range withoutEchoes(parts) {
 		if !p.State.failed() {
 			continue
 		}
@@ -149,7 +149,7 @@ func (p part) isSpared() bool {
 func (s *stack) spareData(ctx context.Context, parts []part) error {
 	for _, p := range parts {
 		i := slices.IndexFunc(p.Links, func(l gophercloud.Link) bool { return l.Rel == "self" })
-		if !p.isSpared() || i < 0 {
+		if spared := p.isSpared() || p.isWrapper() && p.State == "CHECK_FAILED"; !spared || i < 0 {
 			continue
 		}
 		// Behind a proxy, a link may name a host other than the catalog's.

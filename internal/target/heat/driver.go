@@ -27,6 +27,9 @@ func (d *driver) apply(ctx context.Context, s target.Service, t *target.Translat
 	if err != nil {
 		return err
 	}
+	if want.Waits {
+		return target.Refused("Something that the service needs does not exist yet.")
+	}
 	current, err := d.find(ctx, s)
 	switch {
 	case err != nil:

@@ -32,6 +32,8 @@ type private struct {
 	Follows map[string]string `json:"follows,omitempty"`
 	// Containers has, by resource, the names that containers are given.
 	Containers map[string]string `json:"containers,omitempty"`
+	// Waits is set if the plan waits for something to exist.
+	Waits bool `json:"waits,omitempty"`
 	// Outputs names those that the plan could not compute.
 	Outputs []string `json:"outputs,omitempty"`
 }
@@ -78,7 +80,7 @@ func (t *translator) finish(main *template) (*target.Translation, error) {
 	t.checkLimits(main, result.Document)
 
 	p := private{Parameters: map[string]any{}, Owners: map[string]string{}, Follows: map[string]string{},
-		Containers: t.containers, Outputs: t.computed}
+		Containers: t.containers, Waits: t.plan.Waits(), Outputs: t.computed}
 	for _, parameter := range main.parameters {
 		if parameter.secret != nil {
 			p.Parameters[parameter.name] = parameter.secret

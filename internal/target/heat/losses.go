@@ -83,7 +83,7 @@ func stores(t *target.Translation) (map[string]store, error) {
 		if !isGroup {
 			continue
 		}
-		copies, _ := outer.resolve(d.Properties["desired_capacity"]).(int)
+		copies, _ := outer.resolve(given(d.Properties["desired_capacity"], d.Properties["min_size"])).(int)
 		kind, _ := member["type"].(string)
 		values, _ := member["properties"].(map[string]any)
 		// Machines that come and go with the load keep nothing on their own disks.

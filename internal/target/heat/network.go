@@ -88,7 +88,7 @@ func (t *translator) networkID(n *node) any {
 	}
 	id := given(n.Attributes["tosca_id"], n.Properties["network_id"], n.Properties["network_name"])
 	if id == nil {
-		t.gap(target.Incomplete, n, "It is not known which of the cloud's networks this is.")
+		t.gap(t.lacking(), n, "It is not known which of the cloud's networks this is.")
 	}
 	return given(t.setting(n, "network_name", id), t.defaultNetwork())
 }

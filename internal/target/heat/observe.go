@@ -88,7 +88,7 @@ func (w *desired) progress(parts []part, whole target.Phase) map[string]target.N
 			nodes[node] = target.NodeStatus{Phase: target.Working}
 		}
 	}
-	for _, p := range parts {
+	for _, p := range withoutEchoes(parts) {
 		listed[p.Name] = true
 		// A script is stored long before it runs, and says nothing of progress.
 		if node := w.owner(p); node != "" && (p.Kind != "OS::Heat::SoftwareConfig" || p.State.failed()) {

@@ -148,7 +148,7 @@ func (t *translator) namedImage(n *node) any {
 			constant, _ := own.Value.Constant()
 			name = given(name, constant)
 		}
-		name = given(name, a.Location)
+		name = given(name, n.Artifacts[a.Name], a.Location)
 		t.note(n, "Libretto uploads no image: the cloud has to have one called %q.", text(name))
 	}
 	is := func(i Image) bool { return i.Name == name || i.ID == name }

@@ -144,6 +144,7 @@ func id(status *target.Status, node string) any { return status.Attributes[node]
 // The stories are subtests, so that they wait for Heat together.
 func TestRealHeat(t *testing.T) {
 	heattest.Cloud(t)
+	t.Parallel()
 	start, wait := together(t)
 	defer wait()
 	for name, story := range map[string]func(*run){
@@ -151,6 +152,7 @@ func TestRealHeat(t *testing.T) {
 		"failure, retry and roll back":       failure,
 		"kill and resume":                    killAndResume,
 		"drift":                              drift,
+		"drift in a group":                   driftInAGroup,
 		"edits by hand":                      editsByHand,
 		"another's stack":                    anothersStack,
 		"text stays text":                    textStaysText,
@@ -272,6 +274,25 @@ func drift(r *run) {
 	undo()
 	if found := r.drift(first); found != "[]" {
 		r.Error(found)
+	}
+}
+
+func driftInAGroup(r *run) {
+	first := order{topology: `
+  node_templates:
+    disk: {type: BlockStorage, properties: {name: data}}
+    vm:
+      type: Compute
+      capabilities: {scalable: {properties: {max_instances: 2}}}
+      requirements: [local_storage: {node: disk, relationship: {type: AttachesTo, properties: {location: /dev/vdb}}}]`}.translate(r)
+	before := r.apply(first, target.Ready)
+	r.cloud.Lose(r.service.ID, "vm")
+	if found := r.drift(first); strings.Count(found, "{vm It is not in order") != 1 {
+		r.Error(found)
+	}
+	after := r.repair(first)
+	if id(after, "vm") == id(before, "vm") || id(after, "disk") != id(before, "disk") || id(after, "disk") == nil {
+		r.Errorf("want a new machine with the old disk, have %v after %v", after.Attributes, before.Attributes)
 	}
 }
 

@@ -174,6 +174,10 @@ func (t *translator) realiseGroups() {
 	for _, g := range t.groups {
 		n := g.servers[0]
 		cooldown := t.setting(n, "cooldown", g.cooldown)
+		// Every update would undo the alarms' work, and return to this number.
+		if len(g.alarms) > 0 && tosca.Equal(g.initial, g.least) {
+			g.initial = nil
+		}
 		t.define(g.resource, n, nil, "OS::Heat::AutoScalingGroup", obj(
 			"min_size", t.setting(n, "min_instances", g.least),
 			"max_size", t.setting(n, "max_instances", g.most),

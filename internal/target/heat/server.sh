@@ -81,6 +81,9 @@ write_keystone_files() {
 public_endpoint = $keystone
 [database]
 connection = sqlite:///$state/keystone.db
+[cache]
+enabled = true
+backend = dogpile.cache.memory
 [identity]
 password_hash_rounds = 4
 [token]

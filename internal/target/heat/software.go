@@ -98,6 +98,7 @@ func (t *translator) addTask(n, on *node, name string, k *task) {
 func (t *translator) planFiles(n *node) {
 	for _, a := range n.Template.Artifacts.Values() {
 		location := plan.Location(a)
+		source := given(n.Artifacts[a.Name], a.Location)
 		lineage := ""
 		if a.Type != nil {
 			lineage = strings.ToLower(strings.Join(a.Type.Lineage(), " "))
@@ -107,17 +108,17 @@ func (t *translator) planFiles(n *node) {
 		}
 		switch {
 		case isMachineImage(a) && (n.role == server || n.role == volume):
-		case a.Computed != nil:
-			t.gap(target.Incomplete, n, "Its file %q has a computed name, and is not installed.", a.Name)
 		case strings.Contains(lineage, "ansiblegalaxy.role"):
-			add("role", plan.Values{"kind": "role", "source": a.Location})
+			add("role", plan.Values{"kind": "role", "source": source})
 		case strings.Contains(lineage, "ansiblegalaxy.collection"):
-			add("role", plan.Values{"kind": "collection", "source": a.Location})
+			add("role", plan.Values{"kind": "collection", "source": source})
+		case a.DeployPath != "" && a.Computed != nil:
+			add("file", plan.Values{"path": a.DeployPath, "name": a.Name, "url": source})
 		case a.DeployPath != "":
 			add("file", t.fileInputs(n, a))
 		case slices.Contains(n.Lineage, "tosca.nodes.Container.Application") && strings.Contains(lineage, "image") && len(n.step.Operations) == 0:
-			image := a.Location
-			if host := strings.TrimPrefix(strings.TrimPrefix(location, "https://"), "http://"); a.Repository != "" && !strings.Contains(host, "hub.docker.com") {
+			image := source
+			if host := strings.TrimPrefix(strings.TrimPrefix(location, "https://"), "http://"); a.Repository != "" && a.Computed == nil && !strings.Contains(host, "hub.docker.com") {
 				image = host
 			}
 			add("container", plan.Values{"name": n.name, "image": image})
@@ -226,9 +227,12 @@ func (t *translator) builtInScript(name string) *resource {
 func (t *translator) configure(n *node, k *task, inputs object) *resource {
 	implementation := k.op.Definition.Implementation
 	for _, needed := range implementation.Dependencies {
-		if needed.DeployPath == "" {
+		if needed.DeployPath == "" || !slices.Contains(n.Template.Artifacts.Values(), needed) {
 			t.gap(target.Incomplete, n, "The file %q, which its step %q needs, has no place on the machine.", needed.Location, k.op.Definition.Name)
 		}
+	}
+	if implementation.Timeout > 0 {
+		t.note(n, "Its step %q has no time limit of its own, since Heat has only one for the whole service.", k.op.Definition.Name)
 	}
 	var declared []any
 	for _, input := range inputs {

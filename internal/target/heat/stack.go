@@ -91,6 +91,19 @@ type part struct {
 	Parent   string `json:"parent_resource"`
 }
 
+// isWrapper reports whether a part is a group or a member, which has a stack of its own.
+func (p part) isWrapper() bool {
+	return p.Kind == "OS::Heat::AutoScalingGroup" || strings.HasSuffix(p.Kind, ".yaml")
+}
+
+// withoutEchoes drops the failures of wrappers, where they repeat one from inside.
+func withoutEchoes(parts []part) []part {
+	if !slices.ContainsFunc(parts, func(p part) bool { return p.Parent != "" && !p.isWrapper() && p.State.failed() }) {
+		return parts
+	}
+	return slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.isWrapper() && p.State.failed() })
+}
+
 // parts returns the stack's resources, and those of its groups' members.
 func (s *stack) parts(ctx context.Context) ([]part, error) {
 	var answer struct{ Resources []part }

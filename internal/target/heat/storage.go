@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
 
@@ -43,7 +42,7 @@ func (t *translator) volumeID(n *node) any {
 	}
 	id := given(n.Attributes["tosca_id"], n.Properties["volume_id"])
 	if id == nil {
-		t.gap(target.Incomplete, n, "It is not known which of the cloud's disks this is.")
+		t.gap(t.lacking(), n, "It is not known which of the cloud's disks this is.")
 		return t.choice(n.name+"_id", "", "The id of the volume "+n.ID+".")
 	}
 	return t.setting(n, "volume_id", id)

@@ -229,9 +229,18 @@ func (t *translator) gap(severity target.Severity, n *node, format string, args 
 	t.gaps.Add(severity, id, format, args...)
 }
 
+// lacking is the severity of a value that is missing. While the plan waits for
+// something to exist, the value may yet come, and nothing is applied anyway.
+func (t *translator) lacking() target.Severity {
+	if t.plan.Waits() {
+		return target.Note
+	}
+	return target.Incomplete
+}
+
 func (t *translator) realise(n *node) {
 	if n.State == plan.Waiting {
-		t.gap(target.Incomplete, n, "It has to exist already, and none has been found yet.")
+		t.note(n, "It has to exist already, and none has been found yet.")
 	}
 	if !n.created() {
 		return

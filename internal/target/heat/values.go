@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"libretto/internal/plan"
-	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
 
@@ -84,7 +83,7 @@ func (t *translator) setting(n *node, what string, v any) any {
 	}
 	converted, err := t.convert(v, n.name+"_"+what)
 	if err != nil {
-		t.gap(target.Incomplete, n, "The value of %q cannot be passed on: %v.", what, err)
+		t.gap(t.lacking(), n, "The value of %q cannot be passed on: %v.", what, err)
 		return nil
 	}
 	return converted
