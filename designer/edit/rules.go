@@ -149,6 +149,8 @@ func requirementFor(source *tosca.Node, name string, target *tosca.Node) (*tosca
 
 func generality(def *tosca.RequirementDef) int {
 	switch {
+	case def.Name == "reference": // the Kubernetes profile's, which is no use until it names a field
+		return 3
 	case def.Name == "dependency":
 		return 2
 	case def.IsHosting():

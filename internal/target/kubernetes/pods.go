@@ -59,6 +59,10 @@ func (t *translator) labelPods(p *part) {
 	if kind := kindOf(manifest); kind == kindJob || kind == "CronJob.batch" { // a pod's own default is not allowed here
 		setDefault(ensure(pod, "spec"), "restartPolicy", "OnFailure")
 	}
+	if spec := find(manifest, "spec"); kindOf(manifest) == kindJob && spec["ttlSecondsAfterFinished"] != nil {
+		delete(spec, "ttlSecondsAfterFinished")
+		t.gaps.Add(target.Note, p.ID, "The finished job is kept, as it would otherwise be missed and run again.")
+	}
 	for _, container := range containersOf(manifest) {
 		t.checkContainer(p, container)
 	}
@@ -69,7 +73,7 @@ func (t *translator) checkContainer(p *part, container fields) {
 		container["name"] = slug(name, maxName)
 		t.gaps.Add(target.Note, p.ID, "Its container is named %s, as Kubernetes does not allow the name %q.", container["name"], name)
 	}
-	if container["image"] == nil && p.role == native && !strings.Contains(field[string](p.main.Manifest, "apiVersion"), ".") {
+	if container["image"] == nil && p.role == native && !p.open && !strings.Contains(field[string](p.main.Manifest, "apiVersion"), ".") {
 		t.gaps.Add(target.Incomplete, p.ID, "Its container %v has no image.", container["name"])
 	}
 }
@@ -127,6 +131,7 @@ func (l link) selectPods() {
 	spec := ensure(l.source(), "spec")
 	switch l.source()["kind"] {
 	case kindService:
+		l.from.open = l.from.open || l.to.open
 		ensure(spec, "selector")[podsLabel] = l.to.label
 		if spec["ports"] == nil {
 			l.exposePorts(spec)

@@ -47,10 +47,10 @@ func (t *translator) settleContainer(p *part, container fields) {
 		case hidden:
 			delete(variable, "value")
 			variable["valueFrom"] = t.keep(p, name+".env."+strconv.Itoa(i), v)
-		}
-		// A list that is secret as a whole still has to name its variables.
-		if v, ok := variable["name"].(hidden); ok {
-			variable["name"] = v.value
+			// A list that is secret as a whole still has to name its variables.
+			if key, ok := variable["name"].(hidden); ok {
+				variable["name"] = key.value
+			}
 		}
 	}
 	for _, key := range []string{"command", "args"} {

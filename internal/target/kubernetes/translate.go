@@ -40,6 +40,8 @@ type part struct {
 	label string
 	// marked is set if main holds hidden or computed values.
 	marked bool
+	// open is set if it lacks an input, as it can in a trial. What else it then lacks may come with that.
+	open bool
 }
 
 type translator struct {
@@ -189,9 +191,12 @@ func (t *translator) givenMetadata(p *part, key string) string {
 	switch v := c.convert(values[key], nil, nil).(type) {
 	case hidden:
 		t.gaps.Add(target.Unrealisable, p.ID, "Its %s is made from a secret, and anyone could read it.", key)
-	case nil:
-	default:
-		return tosca.Format(v)
+	case string:
+		if _, pending := values[key].(tosca.Pending); !pending || !p.open {
+			return v
+		}
+	case computed:
+		return string(v)
 	}
 	return ""
 }

@@ -145,6 +145,7 @@ func TestGaps(t *testing.T) {
 	}{
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {namespace: spare}}}", nil},
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {namespace: kube-system}}}", []string{"unrealisable a: It asks for the namespace kube-system"}},
+		{strings.Replace(deployment("a", "a", "ttlSecondsAfterFinished: 0,", ""), "Deployment", "Job", 1), []string{"note The finished job is kept"}},
 		{"\n    a: {type: k8s.ClusterRole}", []string{"unrealisable belongs to the whole cluster"}},
 		{"\n    a: {type: Compute}", []string{"unrealisable a: Kubernetes has nothing like a Compute"}},
 		{"\n    a: {type: Container.Runtime}\n    b: {type: Container.Application, requirements: [host: a]}", []string{"unrealisable b: It has no container image"}},
@@ -183,6 +184,19 @@ func TestOpenInputsDoNotRuleOutTheTarget(t *testing.T) {
 		t.Error(translation.Gaps)
 	}
 	want(t, manifests(t, translation), map[string]string{"Deployment web.~.containers.web.image": "(image)"})
+
+	p = makePlan(t, plan.Request{Trial: true, Template: check(t, tosca.Single("open.yaml", []byte(`tosca_definitions_version: tosca_2_0
+imports: [profile: "libretto.kubernetes:1.34"]
+service_template:
+  inputs: {spec: {type: k8s.DeploymentSpec}, namespace: {type: string}}
+  node_templates:
+    web: {type: k8s.Deployment, properties: {metadata: {namespace: {$get_input: namespace}}, spec: {$get_input: spec}}}
+    address: {type: k8s.Service, requirements: [pods: web]}
+    entrance: {type: k8s.Ingress, requirements: [backend: address]}`)))})
+	translation = must(kubernetes.Kind{}.Translate(target.Request{Plan: p, Service: target.Service{Namespaces: []string{"team"}}}))
+	if !translation.Realisable() {
+		t.Error(translation.Gaps)
+	}
 }
 
 func TestUsingAnotherService(t *testing.T) {

@@ -182,6 +182,7 @@ func (c *converter) convertPending(p tosca.Pending, s *tosca.Schema) any {
 		c.gaps.Add(target.Incomplete, c.part.ID, "Its %s is left out, as it cannot be computed: %s.", c.where(), r.opaque)
 	case r.input != "":
 		c.gaps.Add(target.Note, c.part.ID, "Its %s needs a value for %s.", c.where(), r.input)
+		c.part.open = true
 		if s.Base() >= tosca.ListBase {
 			return nil
 		}

@@ -22,8 +22,13 @@ type link struct {
 func (l link) source() fields         { return l.from.main.Manifest }
 func (l link) target() fields         { return l.to.main.Manifest }
 func (l link) text(key string) string { return tosca.Format(l.properties[key]) }
+
 func (l link) fail(format string, args ...any) {
-	l.gaps.Add(target.Unrealisable, l.from.ID, format, args...)
+	severity := target.Unrealisable
+	if l.from.open || l.to.open {
+		severity = target.Note
+	}
+	l.gaps.Add(severity, l.from.ID, format, args...)
 }
 
 func (t *translator) newLink(r *plan.Relationship) link {
