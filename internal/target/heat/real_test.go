@@ -227,11 +227,11 @@ func killAndResume(r *run) {
 	release := r.cloud.Hold(r.service.ID, "vm")
 	// Each is cut off at another point, or races with the others.
 	var group sync.WaitGroup
-	for _, patience := range []time.Duration{1, 30, 100, 300, 1000, 60_000, 60_000} {
+	for _, patience := range []int{1, 30, 100, 300, 1000, 60_000, 60_000} {
 		r.restart()
 		driver := r.driver
 		group.Go(func() {
-			ctx, cancel := context.WithTimeout(r.Context(), patience*time.Millisecond)
+			ctx, cancel := context.WithTimeout(r.Context(), time.Duration(patience)*time.Millisecond)
 			defer cancel()
 			if err := driver.Apply(ctx, r.service, first); err != nil && !target.CanRetry(err) {
 				r.Error(err)
