@@ -14,7 +14,7 @@ NODE_BIN := node_modules/.bin
 # PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
 PACKAGES ?= ./...
 
-.PHONY: run build test bench generate views scripts format lint lint-go lint-browser lint-generated dist
+.PHONY: run build test test-targets bench generate views scripts format lint lint-go lint-browser lint-generated dist
 
 run:
 	go run ./cmd/libretto serve
@@ -24,6 +24,10 @@ build:
 
 test:
 	go test -timeout 12m $(PACKAGES)
+
+# Needs bash, and once: internal/target/heat/server.sh install (as root) and internal/target/kubernetes/server.sh install.
+test-targets:
+	internal/target/with-servers.sh go test -count 1 -timeout 10m -parallel 8 -run Real ./internal/target/... ./cmd/libretto/e2e
 
 bench:
 	go test -p 1 -run '^$$' -bench '^BenchmarkBudget' -timeout 30m $(PACKAGES)

@@ -11,6 +11,7 @@ import (
 
 	"libretto/catalog"
 	"libretto/catalog/family"
+	"libretto/catalog/service"
 	"libretto/catalog/starter"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -64,6 +65,10 @@ func (s *Server) showItem(c echo.Context) error {
 		return err
 	}
 	if page.Originals, err = family.Originals(ctx, s.catalog, actor, r); err != nil {
+		return err
+	}
+	page.Kinds = s.targets.Kinds()
+	if page.Fits, err = s.services.Fits(ctx, actor, service.SourceOf(r)); err != nil {
 		return err
 	}
 	return render(c, items.Item(page))

@@ -27,6 +27,7 @@ func (s *Server) changeWizard(c echo.Context, change *service.Change, page strin
 	change.Revision = found.Revision
 	if c.Request().Method == http.MethodPost {
 		change.Revision = numberIn(c.FormValue(serviceview.ParamRevision))
+		change.AcceptLosses = c.FormValue(serviceview.ParamAccept) != ""
 	}
 	w := &wizard{done: "The service has been changed."}
 	w.Service, w.Source, w.Action = &found.Service, source, found.Link()+page

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -82,11 +83,17 @@ func (s *Server) order(c echo.Context, o service.Order, view serviceview.Wizard)
 	}
 	w := &wizard{Wizard: view, done: "Your service has been ordered."}
 	w.State, w.Confirm = state, "Order"
-	w.Own.Values = url.Values{serviceview.ParamName: {c.QueryParam("name")}}
+	if w.Fits, err = s.services.Fits(ctx, actor, view.Source); err != nil {
+		return err
+	}
+	w.Own.Values = url.Values{
+		serviceview.ParamName:   {c.QueryParam("name")},
+		serviceview.ParamTarget: {cmp.Or(c.QueryParam("target"), w.DefaultTarget(actor))},
+	}
 	if c.Request().Method == http.MethodPost {
 		w.Own.Values = c.Request().Form
 		o.Name, o.Team = w.Own.Value(serviceview.ParamName), w.Own.Value(serviceview.ParamTeam)
-		o.Shared = w.Own.Value(serviceview.ParamShared) != ""
+		o.Target, o.Shared = w.Own.Value(serviceview.ParamTarget), w.Own.Value(serviceview.ParamShared) != ""
 		// The name's fault is shown together with those of the inputs.
 		if err := inventory.CheckName(o.Name); err != nil && !state.Acted {
 			w.Own.Err = fault.InField(serviceview.ParamName, "%s", fault.Message(err))

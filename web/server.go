@@ -14,12 +14,15 @@ import (
 	"libretto/catalog"
 	"libretto/catalog/inventory"
 	"libretto/catalog/service"
+	"libretto/catalog/targets"
 	"libretto/designer"
 	"libretto/internal/auth"
 	"libretto/internal/auth/account"
 	"libretto/internal/library"
 	"libretto/internal/secret"
 	"libretto/internal/store"
+	"libretto/internal/target/heat"
+	"libretto/internal/target/kubernetes"
 	"libretto/static"
 )
 
@@ -34,6 +37,7 @@ type Server struct {
 	library   *library.Library
 	catalog   *catalog.Catalog
 	inventory *inventory.Inventory
+	targets   *targets.Targets
 	services  *service.Services
 	drafts    *designer.Drafts
 
@@ -46,7 +50,8 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 	s := &Server{db: db, keeper: keeper, accounts: account.New(db), library: library.New(db), echo: echo.New()}
 	s.catalog = catalog.New(db, s.library)
 	s.inventory = inventory.New(db, s.library, keeper)
-	s.services = service.New(db, s.library, s.catalog, s.inventory, keeper)
+	s.targets = targets.New(db, keeper, heat.Kind{}, kubernetes.Kind{})
+	s.services = service.New(db, s.library, s.catalog, s.inventory, s.targets, keeper)
 	s.drafts = designer.New(db, s.library, s.catalog)
 
 	s.echo.HTTPErrorHandler = showError
@@ -66,6 +71,7 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 	s.formRoutes()
 	s.catalogRoutes()
 	s.serviceRoutes()
+	s.targetRoutes()
 	return s
 }
 

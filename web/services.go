@@ -25,6 +25,8 @@ func (s *Server) serviceRoutes() {
 	s.get("/services/:id/parts", auth.Consumer, s.showParts)
 	s.get("/services/:id/history", auth.Consumer, s.showServiceHistory)
 	s.get("/services/:id/history/:number", auth.Consumer, s.showRevision)
+	s.get("/services/:id/progress", auth.Consumer, s.showProgress)
+	s.post("/services/:id/actions", auth.Consumer, s.actOnService)
 	s.post("/services/:id/reveal", auth.Consumer, s.revealSecrets)
 	s.post("/services/:id/sharing", auth.Consumer, s.shareService)
 	s.orderRoutes()
@@ -101,7 +103,7 @@ func (s *Server) exportServices(c echo.Context) error {
 
 func (s *Server) writeServices(ctx context.Context, actor auth.Actor, filter service.Filter, to io.Writer) error {
 	w := csv.NewWriter(to)
-	if err := w.Write([]string{"id", "name", "item", "version", "state", "team", "shared", "revision", "created_at", "updated_at"}); err != nil {
+	if err := w.Write([]string{"id", "name", "item", "version", "target", "state", "team", "shared", "revision", "created_at", "updated_at"}); err != nil {
 		return err
 	}
 	for one, err := range s.services.All(ctx, actor, filter) {
@@ -109,7 +111,7 @@ func (s *Server) writeServices(ctx context.Context, actor auth.Actor, filter ser
 			return err
 		}
 		err = w.Write([]string{
-			one.ID, inert(one.Name), one.Item, one.Version, string(one.State), inert(one.Team.Name), strconv.FormatBool(one.Shared),
+			one.ID, inert(one.Name), one.Item, one.Version, one.Target, string(one.State), inert(one.Team.Name), strconv.FormatBool(one.Shared),
 			strconv.FormatInt(one.Revision, 10), one.CreatedAt.Format(time.RFC3339), one.UpdatedAt.Format(time.RFC3339),
 		})
 		if err != nil {
@@ -159,6 +161,31 @@ func (s *Server) showService(c echo.Context, revealed *service.Revealed, refusal
 		return err
 	}
 	return renderRefusal(c, refusal, serviceview.Page(o))
+}
+
+// showProgress answers the service page's polls, and has it load again once the task is over.
+func (s *Server) showProgress(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, err := s.services.Get(ctx, actor, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	if found.Deployment == nil || !found.Deployment.Busy {
+		return redirect(c, found.Link(), "")
+	}
+	return render(c, serviceview.Progress(found))
+}
+
+func (s *Server) actOnService(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, err := s.services.Act(ctx, actor, c.Param("id"), service.Action(c.FormValue("action")))
+	if fault.Is(err, fault.Invalid) { // it names a field that this page lacks
+		err = fault.New(fault.Conflict, "%s", fault.Message(err))
+	}
+	if err != nil {
+		return s.showService(c, nil, err)
+	}
+	return redirect(c, found.Link(), "")
 }
 
 func (s *Server) showParts(c echo.Context) error {

@@ -14,6 +14,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/plan"
 	"libretto/internal/store"
+	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
 
@@ -41,6 +42,7 @@ type orderBody struct {
 	Draft   string              `json:"draft,omitempty" doc:"In place of item: the id of a draft from which to make a custom service."`
 	Name    string              `json:"name,omitempty" doc:"Required."`
 	Team    string              `json:"team,omitempty" doc:"The id or name of one of the caller's teams. By default, their first."`
+	Target  string              `json:"target,omitempty" doc:"The name of one of the team's targets. By default, the service is only recorded in the inventory."`
 	Shared  bool                `json:"shared,omitempty" doc:"Whether the orders of other teams may select its nodes."`
 	Preset  string              `json:"preset,omitempty"`
 	Inputs  exactValues         `json:"inputs,omitempty"`
@@ -56,14 +58,15 @@ type changeRequest struct {
 	ByID
 	Idempotent
 	Body struct {
-		Kind     service.Kind        `json:"kind" enum:"inputs,upgrade,rollback,refresh,remove"`
-		Revision int64               `json:"revision" doc:"The revision on which the change is based. If the service has moved on, the answer is 409."`
-		Version  string              `json:"version,omitempty" doc:"To upgrade to. By default, the current one."`
-		Draft    string              `json:"draft,omitempty" doc:"To upgrade a custom service from."`
-		To       int64               `json:"to,omitempty" doc:"The revision to roll back to."`
-		Preset   string              `json:"preset,omitempty"`
-		Inputs   exactValues         `json:"inputs,omitempty" doc:"For inputs and upgrade. Those left out stay as they are; null goes back to the default."`
-		Choices  map[string][]string `json:"choices,omitempty"`
+		Kind         service.Kind        `json:"kind" enum:"inputs,upgrade,rollback,refresh,remove"`
+		Revision     int64               `json:"revision" doc:"The revision on which the change is based. If the service has moved on, the answer is 409."`
+		Version      string              `json:"version,omitempty" doc:"To upgrade to. By default, the current one."`
+		Draft        string              `json:"draft,omitempty" doc:"To upgrade a custom service from."`
+		To           int64               `json:"to,omitempty" doc:"The revision to roll back to."`
+		Preset       string              `json:"preset,omitempty"`
+		Inputs       exactValues         `json:"inputs,omitempty" doc:"For inputs and upgrade. Those left out stay as they are; null goes back to the default."`
+		Choices      map[string][]string `json:"choices,omitempty"`
+		AcceptLosses bool                `json:"accept_losses,omitempty" doc:"Lets the change replace or delete stored data. Without it, such a change gets 409."`
 	}
 }
 
@@ -80,6 +83,11 @@ type sharingRequest struct {
 	}
 }
 
+type actionRequest struct {
+	ByID
+	Action service.Action `path:"action" enum:"retry,check,repair,abandon" doc:"retry is for a failed service; check and repair are about drift; abandon lets an admin give up on a removal."`
+}
+
 type serviceList struct {
 	Services []service.Service `json:"services"`
 	Next     string            `json:"next,omitempty" doc:"The before of the next page."`
@@ -93,6 +101,7 @@ type wholeService struct {
 	Plan       *plan.Plan           `json:"plan"`
 	Notices    service.Notices      `json:"notices"`
 	Dependants inventory.Dependants `json:"dependants"`
+	Deployment *service.Deployment  `json:"deployment,omitempty" doc:"How it is doing on a real target."`
 }
 
 type servicePreview struct {
@@ -102,6 +111,8 @@ type servicePreview struct {
 	Plan       *plan.Plan         `json:"plan"`
 	Difference service.Difference `json:"difference"`
 	First      []string           `json:"orders_first,omitempty" doc:"The items that a policy would order before it."`
+	Notes      []target.Gap       `json:"notes,omitempty" doc:"What the target leaves out or does in another way."`
+	Losses     []target.Finding   `json:"losses,omitempty" doc:"The stored data that would be replaced or deleted."`
 }
 
 type historyQuery struct {
@@ -145,6 +156,11 @@ func (s *Server) serviceAPI() {
 	endpoint(s, auth.Consumer, op("remove-service", http.MethodDelete, "/services/{id}", "Remove a service"), s.apiRemoveService)
 	endpoint(s, auth.Consumer, op("change-service", http.MethodPost, "/services/{id}/changes", "Change, upgrade, roll back, refresh or remove a service"), s.apiChange)
 	endpoint(s, auth.Consumer, op("preview-change", http.MethodPost, "/services/{id}/changes/preview", "See what a change would do"), s.apiPreviewChange)
+	act := op("act-on-service", http.MethodPost, "/services/{id}/actions/{action}", "Retry, check for drift, repair or abandon a service on a target")
+	act.DefaultStatus = http.StatusAccepted
+	endpoint(s, auth.Consumer, act, func(ctx context.Context, actor auth.Actor, in *actionRequest) (*body[service.Service], error) {
+		return changed(s.services.Act(ctx, actor, in.ID, in.Action))
+	})
 	endpoint(s, auth.Consumer, op("list-service-revisions", http.MethodGet, "/services/{id}/revisions", "List a service's history"),
 		func(ctx context.Context, actor auth.Actor, in *historyQuery) (*body[serviceHistory], error) {
 			entries, err := s.services.History(ctx, actor, in.ID, in.Before)
@@ -162,7 +178,7 @@ func (s *Server) serviceAPI() {
 }
 
 func (s *Server) orderOf(ctx context.Context, actor auth.Actor, b orderBody) (o service.Order, err error) {
-	o = service.Order{Item: b.Item, Version: b.Version, Name: b.Name, Team: b.Team, Shared: b.Shared, Preset: b.Preset, Inputs: plan.Values(b.Inputs), Choices: b.Choices}
+	o = service.Order{Item: b.Item, Version: b.Version, Name: b.Name, Team: b.Team, Target: b.Target, Shared: b.Shared, Preset: b.Preset, Inputs: plan.Values(b.Inputs), Choices: b.Choices}
 	if b.Draft != "" {
 		o.Draft, err = s.draftSource(ctx, actor, b.Draft)
 	}
@@ -195,6 +211,7 @@ func previewOf(p *service.Proposal, err error) (*body[servicePreview], error) {
 		return nil, err
 	}
 	preview := servicePreview{State: string(p.Service.State), Version: p.Service.Version, Inputs: tosca.Plain(p.Inputs()), Plan: p.Plan(), Difference: p.Difference()}
+	preview.Notes, preview.Losses = p.Notes, p.Losses
 	for _, first := range p.First {
 		preview.First = append(preview.First, first.Service.Item)
 	}
@@ -221,7 +238,7 @@ func (s *Server) apiGetService(ctx context.Context, actor auth.Actor, in *ByID) 
 		return nil, err
 	}
 	now := found.Current
-	whole := wholeService{Service: found.Service, Preset: now.Preset, Inputs: now.Inputs, Outputs: now.Plan.Outputs, Plan: now.Plan}
+	whole := wholeService{Service: found.Service, Preset: now.Preset, Inputs: now.Inputs, Outputs: found.Plan().Outputs, Plan: found.Plan(), Deployment: found.Deployment}
 	if whole.Notices, err = s.services.Notices(ctx, actor, found); err != nil {
 		return nil, err
 	}
@@ -240,6 +257,7 @@ func (s *Server) apiGetRevision(ctx context.Context, actor auth.Actor, in *revis
 func (s *Server) changeOf(ctx context.Context, actor auth.Actor, in *changeRequest) (c service.Change, err error) {
 	b := in.Body
 	c = service.Change{Kind: b.Kind, Revision: b.Revision, Version: b.Version, To: b.To, Preset: b.Preset, Inputs: plan.Values(b.Inputs), Choices: b.Choices, Key: in.Key}
+	c.AcceptLosses = b.AcceptLosses
 	if b.Draft != "" {
 		c.Draft, err = s.draftSource(ctx, actor, b.Draft)
 	}

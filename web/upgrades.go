@@ -61,6 +61,7 @@ func (s *Server) startUpgrade(c echo.Context) error {
 	how := service.UpgradeSettings{
 		Item: c.Param("item"), Version: c.FormValue("version"), From: c.FormValue("from"), BatchSize: int(numberIn(c.FormValue("batch_size"))),
 		DryRun: c.FormValue("dry_run") != "", PauseBetween: c.FormValue("pause_between") != "", PassOverFails: c.FormValue("continue_on_failure") != "",
+		AcceptLosses: c.FormValue("accept_losses") != "",
 	}
 	data, err := tosca.ParseData("values", []byte(c.FormValue("inputs")))
 	inputs, isMap := data.(map[string]any)
@@ -117,7 +118,7 @@ type upgradeCommand struct {
 
 type upgradeResultQuery struct {
 	ID      string          `path:"id"`
-	Outcome service.Outcome `query:"outcome" enum:"pending,upgraded,failed,skipped"`
+	Outcome service.Outcome `query:"outcome" enum:"pending,applying,upgraded,failed,skipped"`
 	After   string          `query:"after" doc:"The next of the previous page."`
 }
 

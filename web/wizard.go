@@ -47,6 +47,9 @@ func (w *wizard) serve(c echo.Context) error {
 	if do == serviceview.DoConfirm {
 		var stored *service.Detail
 		if stored, err = w.commit(a); err == nil {
+			if stored.Deployment != nil && stored.Deployment.Busy {
+				w.done = "Work on " + stored.Target + " has started."
+			}
 			return redirect(c, stored.Link(), w.done)
 		}
 	} else if w.Proposal, err = w.preview(a); err == nil {

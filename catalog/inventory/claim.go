@@ -66,30 +66,37 @@ func (v *View) Hold(holder Holder, p *plan.Plan) (*Holding, error) {
 
 // Store replaces what the service had in the inventory. It refuses to take
 // away what other services depend on, and may fail with ErrChanged.
-func (h *Holding) Store(ctx context.Context, tx *store.Tx) error {
+func (h *Holding) Store(ctx context.Context, tx *store.Tx) error { return h.store(ctx, tx, true) }
+
+func (h *Holding) store(ctx context.Context, tx *store.Tx, fresh bool) error {
 	c, err := h.view.inv.begin(ctx, tx)
 	if err != nil {
 		return err
 	}
-	var before []*row
-	if h.view.serviceID != "" {
-		if err := c.release(ctx, h.holder.ID); err != nil {
-			return err
-		}
-		before, err = store.All(ctx, tx, scanRow, `SELECT `+rowColumns+` FROM inventory_nodes n WHERE n.service_id = $1`, h.holder.ID)
-		if err != nil {
-			return err
-		}
+	before, err := h.vacate(ctx, c)
+	if err != nil {
+		return err
 	}
 	if err := h.storeNodes(ctx, c, before); err != nil {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(h.claims)) {
-		if err := h.claim(ctx, c, id); err != nil {
+		if err := h.claim(ctx, c, id, h.claims[id], fresh); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// vacate gives back the service's claims, and returns the nodes that it has had.
+func (h *Holding) vacate(ctx context.Context, c change) ([]*row, error) {
+	if h.view.serviceID == "" {
+		return nil, nil
+	}
+	if err := c.release(ctx, h.holder.ID); err != nil {
+		return nil, err
+	}
+	return store.All(ctx, c, scanRow, `SELECT `+rowColumns+` FROM inventory_nodes n WHERE n.service_id = $1`, h.holder.ID)
 }
 
 func (h *Holding) storeNodes(ctx context.Context, c change, before []*row) error {
@@ -114,23 +121,24 @@ func (h *Holding) storeNodes(ctx context.Context, c change, before []*row) error
 	return nil
 }
 
-func (h *Holding) claim(ctx context.Context, c change, id string) error {
+// claim takes shares of a node. If the node is freshly selected, it must still be as the plan saw it.
+func (h *Holding) claim(ctx context.Context, c change, id string, taken shares, fresh bool) error {
 	r, err := readRow(ctx, c, id)
 	if err != nil {
 		return err
 	}
 	own := r.serviceID == h.holder.ID
-	if !own && h.view.expected[id] == nil && (!r.visibleTo(h.view.teamID) || r.described != h.view.seen[id]) {
+	if fresh && !own && h.view.expected[id] == nil && (!r.visibleTo(h.view.teamID) || r.described != h.view.seen[id]) {
 		return ErrChanged
 	}
-	if !own && h.view.serviceID != "" {
+	if fresh && !own && h.view.serviceID != "" {
 		if circular, err := dependsOn(ctx, c, r.serviceID, h.holder.ID); err != nil {
 			return err
 		} else if circular {
 			return ErrChanged
 		}
 	}
-	if taken := h.claims[id]; len(taken) > 0 {
+	if len(taken) > 0 {
 		total := r.allocated.plus(taken)
 		if s, over := total.overdrawn(); over && own {
 			return tooSmall(r.name, s)
@@ -142,7 +150,7 @@ func (h *Holding) claim(ctx context.Context, c change, id string) error {
 		}
 	}
 	return c.Exec(ctx, `INSERT INTO inventory_claims (service_id, node_id, provider, team_id, amounts) VALUES ($1, $2, $3, $4, $5)`,
-		h.holder.ID, id, r.serviceID, h.view.teamID, store.JSON(h.claims[id]))
+		h.holder.ID, id, r.serviceID, h.view.teamID, store.JSON(taken))
 }
 
 // release gives back all that a service has claimed.

@@ -37,6 +37,16 @@ func (all shares) amounts() map[plan.Slot]float64 {
 func (all shares) plus(more shares) shares  { return all.combine(more, (*big.Rat).Add) }
 func (all shares) minus(less shares) shares { return all.combine(less, (*big.Rat).Sub) }
 
+// atLeast returns the larger share of each slot.
+func (all shares) atLeast(other shares) shares {
+	return all.combine(other, func(z, x, y *big.Rat) *big.Rat {
+		if x.Cmp(y) > 0 {
+			return z.Set(x)
+		}
+		return z.Set(y)
+	})
+}
+
 func (all shares) combine(other shares, op func(z, x, y *big.Rat) *big.Rat) shares {
 	result := slices.Clone(all)
 	for _, s := range other {

@@ -30,7 +30,9 @@ type Change struct {
 	Preset  string
 	Whole   bool
 	Choices map[string][]string
-	Key     string `json:"-"`
+	// AcceptLosses lets the change replace or delete stored data. Without it, such a change is refused.
+	AcceptLosses bool
+	Key          string `json:"-"`
 }
 
 // Change checks, plans and stores a change. One that comes to nothing makes no revision.
@@ -42,7 +44,13 @@ func (s *Services) Change(ctx context.Context, actor auth.Actor, id string, c Ch
 	if err != nil {
 		return nil, err
 	}
-	return s.commit(ctx, actor, req, func() (*Proposal, error) { return s.proposeAs(ctx, actor, id, c) })
+	return s.commit(ctx, actor, req, func() (*Proposal, error) {
+		p, err := s.proposeAs(ctx, actor, id, c)
+		if err == nil && !c.AcceptLosses {
+			err = p.refuseLosses()
+		}
+		return p, err
+	})
 }
 
 // PreviewChange returns what a change would do now, or why it would be refused.
@@ -95,10 +103,14 @@ func (s *Services) UpgradeSource(ctx context.Context, actor auth.Actor, of Servi
 	return c.Draft, actor.Require(auth.Designer)
 }
 
+func errRemoved() error {
+	return fault.New(fault.Conflict, "This service has been removed. Order it again to have it back.")
+}
+
 // propose works a change out. The source is that of an upgrade, and else nil.
 func (s *Services) propose(ctx context.Context, of *Detail, c Change, source *Source, how planning) (*Proposal, error) {
 	if !of.Current.ShouldExist {
-		return nil, fault.New(fault.Conflict, "This service has been removed. Order it again to have it back.")
+		return nil, errRemoved()
 	}
 	before, err := s.open(ctx, of)
 	if err != nil {
@@ -152,7 +164,18 @@ func (s *Services) rollbackTarget(ctx context.Context, of Service, number int64)
 	return old, err
 }
 
-func (d *desire) state() target.State { return target.Record(d.plan, d.shouldExist) }
+// goal returns the state in which a service ends up with this desire, if all goes well.
+func (d *desire) goal(of Service) target.State {
+	switch {
+	case !d.shouldExist:
+		return target.Removed
+	case d.plan.Waits():
+		return target.Waiting
+	case of.OnTarget():
+		return target.Running
+	}
+	return target.Recorded
+}
 
 // adopt takes a source, and the inputs that result from a change to those before.
 func (d *desire) adopt(before *desire, source *Source, c Change) error {

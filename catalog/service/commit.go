@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,7 +62,7 @@ func (s *Services) attempt(ctx context.Context, actor auth.Actor, req request, p
 	if err != nil {
 		return nil, err
 	}
-	if err := s.db.Write(ctx, func(tx *store.Tx) error { return records.save(ctx, tx) }); err != nil {
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return s.save(ctx, tx, records) }); err != nil {
 		return nil, err
 	}
 	return &records[len(records)-1].Detail, nil
@@ -75,7 +76,7 @@ func (s *Services) rehearse(ctx context.Context, actor auth.Actor, p *Proposal) 
 	}
 	undo := errors.New("only a rehearsal")
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		if err := records.save(ctx, tx); err != nil {
+		if err := s.save(ctx, tx, records); err != nil {
 			return err
 		}
 		return undo
@@ -119,10 +120,11 @@ func (s *Services) record(p *Proposal, actor auth.Actor, req request) (*record, 
 		Preset: wanted.preset, Inputs: tosca.Plain(public).(map[string]any), Plan: wanted.plan,
 		serviceID: p.Service.ID, sourceID: wanted.source.id,
 	}
-	r := &record{Detail: Detail{p.Service, revision}, proposal: p, actor: actor, request: req}
+	r := &record{Detail: Detail{Service: p.Service, Current: revision}, proposal: p, actor: actor, request: req}
 	if r.UpdatedAt = now; p.before == nil {
 		r.CreatedAt = now
 	}
+	r.Realised = cmp.Or(r.realised(), r.Realised)
 	inputs, inputsErr := json.Marshal(revision.Inputs)
 	planned, planErr := json.Marshal(wanted.plan)
 	r.inputs, r.plan = string(inputs), string(planned)
@@ -134,9 +136,18 @@ func (s *Services) record(p *Proposal, actor auth.Actor, req request) (*record, 
 	return r, errors.Join(inputsErr, planErr, sealErr)
 }
 
-func (all records) save(ctx context.Context, tx *store.Tx) error {
+func (s *Services) save(ctx context.Context, tx *store.Tx, all records) error {
 	for _, r := range all {
-		if err := r.save(ctx, tx); err != nil {
+		err := r.save(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if r.OnTarget() {
+			err = s.deploy(ctx, tx, r)
+		} else {
+			err = r.proposal.holding.Store(ctx, tx)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -165,10 +176,7 @@ func (r *record) save(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	if err := r.proposal.wanted.source.save(ctx, tx, r.Service); err != nil {
-		return err
-	}
-	if err := r.proposal.holding.Store(ctx, tx); err != nil {
+	if err := r.proposal.wanted.source.save(ctx, tx, r.Service, rev.ShouldExist); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, r.actor, audit.Event{
@@ -203,7 +211,7 @@ func (r *record) update(ctx context.Context, tx *store.Tx) error {
 
 // realised returns the revision if the target has carried it out, and else 0.
 func (r *record) realised() int64 {
-	if r.State == target.Waiting {
+	if r.State == target.Waiting || r.OnTarget() {
 		return 0
 	}
 	return r.Revision

@@ -17,7 +17,7 @@ type Difference struct {
 // None reports whether the two states come to the same.
 func (d Difference) None() bool { return len(d.Service)+len(d.Inputs) == 0 && d.Changes.None() }
 
-func differ(from, to *desire) Difference {
+func differ(of Service, from, to *desire) Difference {
 	if from == nil {
 		return Difference{Changes: plan.Diff(nil, to.plan)}
 	}
@@ -27,7 +27,7 @@ func differ(from, to *desire) Difference {
 			d.Service = append(d.Service, plan.ValueChange{Name: name, From: before, To: after})
 		}
 	}
-	note("State", string(from.state()), string(to.state()))
+	note("State", string(from.goal(of)), string(to.goal(of)))
 	if !to.shouldExist {
 		return d
 	}

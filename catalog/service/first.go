@@ -43,7 +43,8 @@ func (s *Services) orderFirst(ctx context.Context, p *Proposal, req plan.Request
 			return err
 		}
 		p.First = append(p.First, first)
-		if first.Plan().Waits() {
+		// What is ordered on a real target offers its nodes only once it runs.
+		if first.Plan().Waits() || first.Service.OnTarget() {
 			supplied[lacking.Key] = true
 			continue
 		}
@@ -90,7 +91,7 @@ func (s *Services) proposeFirst(ctx context.Context, p *Proposal, order *plan.Or
 	if len(p.First) > 0 {
 		name = fmt.Sprintf("%s %d for %s", source.Title(), len(p.First)+1, p.Service.Name)
 	}
-	first := s.newService(fmt.Sprintf("%.*s", inventory.MaxName, name), p.Service.Team, &desire{source: source, inputs: inputs, shouldExist: true})
+	first := s.newService(fmt.Sprintf("%.*s", inventory.MaxName, name), p.Service.Team, p.Service.Target, &desire{source: source, inputs: inputs, shouldExist: true})
 	first.note = fmt.Sprintf("Ordered because “%s” needs it", p.Service.Name)
 	return first, s.plan(ctx, first, planning{actor: how.actor, ancestors: ancestors})
 }

@@ -22,7 +22,8 @@ type Filter struct {
 	Version string `query:"version"`
 	Custom  bool   `query:"custom" doc:"Only services that were made from a draft."`
 	Team    string `query:"team" doc:"A team's id."`
-	State   string `query:"state" enum:"waiting,recorded,removed" doc:"By default, all but the removed."`
+	Target  string `query:"target" doc:"A target's name, or inventory."`
+	State   string `query:"state" enum:"waiting,recorded,creating,running,updating,failed,removing,removed" doc:"By default, all but the removed."`
 	Before  string `query:"before" doc:"The next of the previous page."`
 }
 
@@ -86,6 +87,9 @@ func (s *Services) list(ctx context.Context, actor auth.Actor, f Filter, size in
 	}
 	if f.Version != "" {
 		equals("version", f.Version)
+	}
+	if f.Target != "" {
+		equals("target", f.Target)
 	}
 	if f.State != "" {
 		equals("state", f.State)

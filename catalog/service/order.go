@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -29,6 +30,7 @@ type Order struct {
 	Name   string
 	Team   string // an id or a name; "" for the actor's first
 	Shared bool
+	Target string // its name; "" for inventory only
 	Preset string
 	Inputs plan.Values
 	// Choices has, by the key of a selection, the ids of the inventory nodes to use.
@@ -74,7 +76,7 @@ func (s *Services) PreviewOrder(ctx context.Context, actor auth.Actor, o Order) 
 	if err := append(faults, inputFaults(source, inputsErr)...).Err(); err != nil {
 		return nil, err
 	}
-	p := s.newService(strings.TrimSpace(o.Name), team, &desire{source: source, preset: o.Preset, inputs: inputs, shouldExist: true})
+	p := s.newService(strings.TrimSpace(o.Name), team, cmp.Or(o.Target, target.InventoryOnly), &desire{source: source, preset: o.Preset, inputs: inputs, shouldExist: true})
 	p.Service.Shared = o.Shared
 	if err := s.plan(ctx, p, planning{actor: actor, choices: o.Choices}); err != nil {
 		return nil, err
@@ -96,9 +98,9 @@ func (s *Services) sourceFor(ctx context.Context, actor auth.Actor, o Order) (*S
 	return source, err
 }
 
-func (s *Services) newService(name string, team auth.Team, wanted *desire) *Proposal {
+func (s *Services) newService(name string, team auth.Team, on string, wanted *desire) *Proposal {
 	return &Proposal{
-		Service: Service{ID: store.NewID(), Name: name, Team: team, Target: target.InventoryOnly, Revision: 1},
+		Service: Service{ID: store.NewID(), Name: name, Team: team, Target: on, Revision: 1},
 		kind:    KindOrder, note: "Ordered", wanted: wanted, view: s.inventory.View(team.ID),
 	}
 }

@@ -199,7 +199,7 @@ func TestPolicyOrdersAnItemFirst(t *testing.T) {
 	for _, name := range []string{"one", "two", "three"} {
 		w.equal(w.order(w.ann, "eager", name, nil).State, target.Recorded)
 	}
-	w.equal(w.names(w.ann, Filter{Item: "db"}), "db for three, db for one")
+	w.equal(w.names(w.ann, Filter{Item: "db"}), "Database for three, Database for one")
 
 	w.publish("loop", "1.0.0", "app.yaml", "when_too_few: fail", "when_too_few: order, item: loop")
 	_, err = w.try(w.bob, "loop", "loop", nil)

@@ -21,12 +21,17 @@ type Proposal struct {
 	Service Service
 	// First has the orders that a policy places before this one, for what it needs.
 	First []*Proposal
+	// Notes has what a real target leaves out or does in another way.
+	Notes []target.Gap
+	// Losses has the stored data that a change would replace or delete.
+	Losses []target.Finding
 
 	kind           Kind
 	note           string
 	before, wanted *desire // before is nil for an order
 	view           *inventory.View
 	holding        *inventory.Holding
+	placement      *placement
 }
 
 // Source returns what the service would be made from.
@@ -39,7 +44,7 @@ func (p *Proposal) Inputs() map[string]any { return p.wanted.source.Form.Masked(
 func (p *Proposal) Plan() *plan.Plan { return p.wanted.plan }
 
 // Difference returns what would be added, changed and removed.
-func (p *Proposal) Difference() Difference { return differ(p.before, p.wanted) }
+func (p *Proposal) Difference() Difference { return differ(p.Service, p.before, p.wanted) }
 
 // planning is what a plan depends on, beyond the desired state.
 type planning struct {
@@ -48,8 +53,10 @@ type planning struct {
 	keep    *plan.Plan
 	// ancestors are the items for whose sake this order is placed.
 	ancestors []string
-	// findOnly places no orders first.
+	// findOnly places no orders first, and asks no target.
 	findOnly bool
+	// keptOnly allows no building blocks but those of keep.
+	keptOnly bool
 }
 
 // plan completes a proposal whose source and inputs are settled.
@@ -66,8 +73,14 @@ func (s *Services) plan(ctx context.Context, p *Proposal, how planning) error {
 	if p.wanted.plan, err = explainedPlan(ctx, req); err != nil {
 		return err
 	}
-	if !how.findOnly {
-		if err := s.orderFirst(ctx, p, req, how); err != nil {
+	if how.findOnly {
+		return p.hold()
+	}
+	if err := s.orderFirst(ctx, p, req, how); err != nil {
+		return err
+	}
+	if p.Service.OnTarget() {
+		if err := s.place(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -77,8 +90,13 @@ func (s *Services) plan(ctx context.Context, p *Proposal, how planning) error {
 // hold works out what follows from the proposal's plan.
 func (p *Proposal) hold() (err error) {
 	p.Service.Item, p.Service.Version = p.wanted.source.slugAndNumber()
-	p.Service.State = target.Record(p.wanted.plan, p.wanted.shouldExist)
-	p.holding, err = p.view.Hold(inventory.Holder{ID: p.Service.ID, Name: p.Service.Name, Shared: p.Service.Shared}, p.wanted.plan)
+	p.Service.State = p.wanted.goal(p.Service)
+	if p.Service.State == target.Running {
+		p.Service.State = p.Service.stateDuring(TaskApply)
+	} else if p.Service.State == target.Removed && p.Service.OnTarget() {
+		p.Service.State = target.Removing
+	}
+	p.holding, err = p.view.Hold(p.Service.holder(), p.wanted.plan)
 	return err
 }
 
@@ -92,6 +110,9 @@ func (s *Services) substitutes(ctx context.Context, t *tosca.Template, how plann
 	releases, err := s.catalog.Substitutes(ctx, how.actor)
 	if err != nil {
 		return nil, err
+	}
+	if how.keptOnly {
+		releases = nil
 	}
 	if how.keep != nil {
 		for _, kept := range how.keep.Substitutions {

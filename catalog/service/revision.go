@@ -104,7 +104,7 @@ func (s *Services) Revision(ctx context.Context, actor auth.Actor, id string, nu
 			return nil, Difference{}, err
 		}
 	}
-	return r, differ(from, to), nil
+	return r, differ(found, from, to), nil
 }
 
 // A desire is a desired state with its secrets in the clear. It never leaves the package.
@@ -127,7 +127,7 @@ func (s *Services) desireAt(ctx context.Context, of Service, number int64) (*Rev
 	if err != nil {
 		return nil, nil, err
 	}
-	d, err := s.open(ctx, &Detail{of, r})
+	d, err := s.open(ctx, &Detail{Service: of, Current: r})
 	return r, d, err
 }
 
@@ -191,7 +191,11 @@ func (s *Services) Reveal(ctx context.Context, actor auth.Actor, id string) (*Re
 	}
 	revealed := &Revealed{Outputs: plan.Values{}}
 	_, revealed.Inputs = d.source.Form.Split(d.inputs)
-	for name, v := range d.plan.Outputs {
+	outputs, err := s.outputsInTheClear(found, d)
+	if err != nil {
+		return nil, err
+	}
+	for name, v := range outputs {
 		if hidden, ok := v.(plan.Secret); ok {
 			revealed.Outputs[name], _ = hidden.Reveal()
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"libretto/internal/auth"
@@ -17,35 +17,31 @@ import (
 // lookAgain is how often Run looks for work that it was not told of, or that failed.
 const lookAgain = 30 * time.Second
 
-// Run carries out bulk upgrades until ctx ends. All their progress is in the
-// database, so it takes up where an earlier process stopped.
+// Run works on targets and carries out bulk upgrades until ctx ends. All progress
+// is in the database, so it takes up where an earlier process stopped.
 func (s *Services) Run(ctx context.Context) {
+	var working sync.WaitGroup
+	defer working.Wait()
+	working.Go(func() { s.worker.run(ctx) })
 	for ctx.Err() == nil {
 		worked, err := s.runBatches(ctx)
-		if err != nil && ctx.Err() == nil {
-			slog.ErrorContext(ctx, "a bulk upgrade is held up", "error", err)
-		}
-		if worked {
-			continue
-		}
-		select {
-		case <-ctx.Done():
-		case <-s.wake:
-		case <-time.After(lookAgain):
+		logFailure(ctx, "a bulk upgrade is held up", err)
+		if !worked {
+			s.wake.wait(ctx, lookAgain)
 		}
 	}
 }
 
-func (s *Services) rouse() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-// runBatches gives each running upgrade one batch, and reports whether any got on.
+// runBatches follows the upgrades that wait for targets, gives each other
+// running one a batch, and reports whether any got on.
 func (s *Services) runBatches(ctx context.Context) (worked bool, err error) {
-	running, err := store.All(ctx, s.db, scanUpgrade, selectUpgrades+` WHERE u.state = $1 ORDER BY u.id`, Running)
+	const applying = `EXISTS (SELECT 1 FROM upgrade_services WHERE upgrade_id = u.id AND outcome = $1)`
+	followed, err := store.All(ctx, s.db, scanUpgrade, selectUpgrades+` WHERE `+applying, Applying)
+	for _, u := range followed {
+		err = errors.Join(err, s.follow(ctx, u))
+	}
+	running, failure := store.All(ctx, s.db, scanUpgrade, selectUpgrades+` WHERE NOT `+applying+` AND u.state = $2 ORDER BY u.id`, Applying, Running)
+	err = errors.Join(err, failure)
 	for _, u := range running {
 		failure := s.runBatch(ctx, u)
 		worked, err = worked || failure == nil, errors.Join(err, failure)
@@ -67,17 +63,14 @@ func (s *Services) runBatch(ctx context.Context, u *Upgrade) error {
 	if err != nil {
 		return err
 	}
-	next := Running
-	switch {
-	case len(batch) <= u.BatchSize:
-		next = Finished
-	case u.PauseBetween && !u.DryRun:
-		next = Paused
-	}
+	next := u.after(len(batch) > u.BatchSize)
 	batch = batch[:min(len(batch), u.BatchSize)]
 	for i, r := range batch {
 		if err := s.upgradeOne(ctx, u, r, inputs); err != nil {
 			return err
+		}
+		if r.Outcome == Applying {
+			next = Running
 		}
 		if r.Outcome == Failed && !u.PassOverFails && !u.DryRun {
 			batch, next = batch[:i+1], Stopped
@@ -91,7 +84,7 @@ func (s *Services) runBatch(ctx context.Context, u *Upgrade) error {
 				return err
 			}
 		}
-		return tx.Exec(ctx, `UPDATE upgrades SET state = $1 WHERE id = $2 AND state = $3`, next, u.ID, Running)
+		return u.moveOn(ctx, tx, next)
 	})
 }
 
@@ -103,12 +96,19 @@ func (s *Services) upgradeOne(ctx context.Context, u *Upgrade, r *Result, inputs
 	actor := auth.Actor{ID: u.actorID, Name: u.Actor, Role: auth.Admin}
 	propose := func() (*Proposal, error) {
 		p, err := s.proposeUpgrade(ctx, actor, u, r, inputs)
-		if err == nil {
-			r.Detail = p.Difference().tally()
+		if err != nil {
+			return nil, err
 		}
-		return p, err
+		if r.Detail = p.Difference().tally(); !u.AcceptLosses {
+			return p, p.refuseLosses()
+		}
+		if len(p.Losses) > 0 {
+			r.Detail += " Stored data is replaced or deleted."
+		}
+		return p, nil
 	}
 	var err error
+	outcome := Upgraded
 	if u.DryRun {
 		var p *Proposal
 		if p, err = propose(); err == nil {
@@ -116,12 +116,19 @@ func (s *Services) upgradeOne(ctx context.Context, u *Upgrade, r *Result, inputs
 		}
 	} else {
 		key := s.digest([]byte(u.ID + r.Service))
-		_, err = s.commit(ctx, actor, request{key: key, fingerprint: key}, propose)
+		var stored *Detail
+		if stored, err = s.commit(ctx, actor, request{key: key, fingerprint: key}, propose); err == nil {
+			outcome, err = s.handOver(ctx, actor, stored)
+		}
 	}
 	_, unplanned := errors.AsType[*NoPlan](err)
 	switch {
 	case err == nil:
-		r.Outcome = Upgraded
+		r.Outcome = outcome
+	case errors.Is(err, errLosses):
+		r.Outcome, r.Detail = Failed, "It would lose stored data, which this upgrade does not allow. Its team can see what by trying the upgrade."
+	case fault.FieldsOf(err).Get("target") != "": // the reasons may name the team's own values
+		r.Outcome, r.Detail = Failed, "Its target cannot take the new version. Its team can see why by trying the upgrade."
 	case errors.Is(err, errMoved):
 		r.Outcome, r.Detail = Skipped, "Its team has removed it or changed its version meanwhile."
 	case fault.Is(err, fault.Internal):

@@ -3,7 +3,8 @@
 // A service is a series of revisions, of which the last is its desired state:
 // a version, inputs, and whether it should exist. Every order and change first
 // becomes a Proposal, which can be shown, and is then stored in one transaction
-// together with what it takes from and gives to the inventory.
+// together with what it takes from and gives to the inventory. On a real target,
+// that transaction also queues a task, which a worker then carries out.
 package service
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"libretto/catalog"
 	"libretto/catalog/inventory"
+	"libretto/catalog/targets"
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -30,19 +32,26 @@ type Services struct {
 	library   *library.Library
 	catalog   *catalog.Catalog
 	inventory *inventory.Inventory
+	targets   *targets.Targets
 	keeper    *secret.Keeper
 	customs   *lru.Cache[string, *Source]
+	gaps      *lru.Cache[string, []target.Gap]
+	worker    *worker
 
 	// contest lines up the requests that have lost a race for the inventory once.
 	contest sync.Mutex
 	// wake tells Run that there is an upgrade to work on.
-	wake chan struct{}
+	wake bell
 }
 
 // New returns the services kept in db.
-func New(db *store.DB, lib *library.Library, cat *catalog.Catalog, inv *inventory.Inventory, keeper *secret.Keeper) *Services {
-	customs, _ := lru.New[string, *Source](32) // fails only for a size below one
-	return &Services{db: db, library: lib, catalog: cat, inventory: inv, keeper: keeper, customs: customs, wake: make(chan struct{}, 1)}
+func New(db *store.DB, lib *library.Library, cat *catalog.Catalog, inv *inventory.Inventory, ts *targets.Targets, keeper *secret.Keeper) *Services {
+	s := &Services{db: db, library: lib, catalog: cat, inventory: inv, targets: ts, keeper: keeper, wake: make(bell, 1)}
+	s.worker = &worker{Services: s, pace: usualPace(), wake: make(bell, 1), inFlight: map[string]int{}}
+	// These fail only for a size below one.
+	s.customs, _ = lru.New[string, *Source](32)
+	s.gaps, _ = lru.New[string, []target.Gap](4096)
+	return s
 }
 
 // A Service is an accepted order, as lists show it.
@@ -53,9 +62,10 @@ type Service struct {
 	Shared    bool         `json:"shared" doc:"Whether the orders of other teams may select its nodes."`
 	Item      string       `json:"item,omitempty" doc:"Left out for a custom service."`
 	Version   string       `json:"version,omitempty"`
-	Target    string       `json:"target"`
+	Target    string       `json:"target" doc:"The name of its target, or inventory."`
 	Revision  int64        `json:"revision" doc:"The number of its latest revision. A change must name it."`
-	State     target.State `json:"state" enum:"waiting,recorded,removed"`
+	Realised  int64        `json:"realised" doc:"The last revision that its target has carried out, or 0."`
+	State     target.State `json:"state" enum:"waiting,recorded,creating,running,updating,failed,removing,removed"`
 	CreatedAt time.Time    `json:"created_at"`
 	UpdatedAt time.Time    `json:"updated_at"`
 }
@@ -66,14 +76,21 @@ func (s Service) Link() string { return "/services/" + s.ID }
 // Custom reports whether the service was made straight from a draft.
 func (s Service) Custom() bool { return s.Item == "" }
 
+// OnTarget reports whether the service is for a real target, and not only recorded.
+func (s Service) OnTarget() bool { return s.Target != target.InventoryOnly }
+
+func (s Service) holder() inventory.Holder {
+	return inventory.Holder{ID: s.ID, Name: s.Name, Shared: s.Shared}
+}
+
 const selectServices = `
-	SELECT s.id, s.name, t.id, t.name, t.personal, s.shared, s.item, s.version, s.target, s.revision, s.state, s.created_at, s.updated_at
+	SELECT s.id, s.name, t.id, t.name, t.personal, s.shared, s.item, s.version, s.target, s.revision, s.realised, s.state, s.created_at, s.updated_at
 	FROM services s CROSS JOIN teams t WHERE t.id = s.team_id`
 
 func scanService(row store.Row) (Service, error) {
 	var s Service
 	err := row.Scan(&s.ID, &s.Name, &s.Team.ID, &s.Team.Name, &s.Team.Personal, &s.Shared, &s.Item, &s.Version,
-		&s.Target, &s.Revision, &s.State, &s.CreatedAt, &s.UpdatedAt)
+		&s.Target, &s.Revision, &s.Realised, &s.State, &s.CreatedAt, &s.UpdatedAt)
 	return s, err
 }
 
@@ -103,6 +120,8 @@ func (s *Services) find(ctx context.Context, actor auth.Actor, id string) (Servi
 type Detail struct {
 	Service
 	Current *Revision
+	// Deployment is nil unless the service is on a real target.
+	Deployment *Deployment
 }
 
 // Get returns a service of one of the actor's teams.
@@ -119,7 +138,19 @@ func (s *Services) detail(ctx context.Context, of Service) (*Detail, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Detail{of, current}, nil
+	d := &Detail{Service: of, Current: current}
+	if !of.OnTarget() {
+		return d, nil
+	}
+	if d.Deployment, err = s.deployment(ctx, of.ID); err != nil {
+		return nil, err
+	}
+	// A task ends in one transaction with the state that it leads to. If that came between the reads, they disagree.
+	now, err := s.read(ctx, of.ID)
+	if err == nil && (now.State != of.State || now.Revision != of.Revision) {
+		return s.detail(ctx, now)
+	}
+	return d, err
 }
 
 // Share sets whether the orders of other teams may select a service's nodes.

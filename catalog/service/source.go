@@ -12,7 +12,6 @@ import (
 	"libretto/internal/fault"
 	"libretto/internal/library"
 	"libretto/internal/store"
-	"libretto/internal/target"
 )
 
 // A Source is what a service is made from: a version of an item or, for a
@@ -28,7 +27,8 @@ type Source struct {
 	unsaved bool
 }
 
-func sourceOf(r *catalog.Release) *Source {
+// SourceOf returns a release as the source of a service.
+func SourceOf(r *catalog.Release) *Source {
 	return &Source{Content: r.Content, Item: r.Item, Version: r.Version, id: r.Version.ID}
 }
 
@@ -56,7 +56,7 @@ func (s *Services) Source(ctx context.Context, of *Detail) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sourceOf(release), nil
+	return SourceOf(release), nil
 }
 
 // Offered returns a version that takes the actor's orders; for the number "", the current one.
@@ -65,7 +65,7 @@ func (s *Services) Offered(ctx context.Context, actor auth.Actor, item, number s
 	if err != nil {
 		return nil, err
 	}
-	return sourceOf(release), nil
+	return SourceOf(release), nil
 }
 
 // FromDraft returns a draft's present content as the source of a custom service.
@@ -106,8 +106,8 @@ func (s *Services) customSource(ctx context.Context, id string) (*Source, error)
 }
 
 // save keeps the copy of a draft for a custom service. A version is kept by the catalog.
-func (s *Source) save(ctx context.Context, tx *store.Tx, of Service) error {
-	if of.Custom() && of.State == target.Removed {
+func (s *Source) save(ctx context.Context, tx *store.Tx, of Service, shouldExist bool) error {
+	if of.Custom() && !shouldExist {
 		return library.Use(ctx, tx, library.Dependent{ID: of.ID}, nil)
 	}
 	if !s.unsaved {

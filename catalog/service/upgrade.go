@@ -30,6 +30,7 @@ type UpgradeSettings struct {
 	BatchSize     int    `json:"batch_size,omitempty" doc:"50 by default, and at most 1,000."`
 	PauseBetween  bool   `json:"pause_between,omitempty" doc:"Wait to be resumed after each batch."`
 	PassOverFails bool   `json:"continue_on_failure,omitempty" doc:"By default, the first failure stops the upgrade."`
+	AcceptLosses  bool   `json:"accept_losses,omitempty" doc:"Also upgrade the services that lose stored data by it. By default, they fail."`
 }
 
 // UpgradeState says where a bulk upgrade is.
@@ -50,6 +51,7 @@ type Outcome string
 // The outcomes. In a dry run they say what would happen.
 const (
 	Pending  Outcome = "pending"
+	Applying Outcome = "applying" // its target is at work
 	Upgraded Outcome = "upgraded"
 	Failed   Outcome = "failed"
 	Skipped  Outcome = "skipped" // it was removed or moved by its team meanwhile
@@ -63,7 +65,7 @@ type Upgrade struct {
 	Actor     string          `json:"actor"`
 	CreatedAt time.Time       `json:"created_at"`
 	Total     int             `json:"total"`
-	Counts    map[Outcome]int `json:"counts" doc:"By outcome: pending, upgraded, failed, skipped."`
+	Counts    map[Outcome]int `json:"counts" doc:"By outcome: pending, applying, upgraded, failed, skipped."`
 
 	actorID string
 	inputs  []byte
@@ -73,13 +75,13 @@ type Upgrade struct {
 func (u *Upgrade) Link() string { return "/upgrades/" + u.ID }
 
 const selectUpgrades = `
-	SELECT u.id, u.item, u.version, u.from_version, u.dry_run, u.batch_size, u.pause_between, NOT u.stop_on_failure,
+	SELECT u.id, u.item, u.version, u.from_version, u.dry_run, u.batch_size, u.pause_between, NOT u.stop_on_failure, u.accept_losses,
 		u.state, a.id, a.name, u.created_at, u.inputs
 	FROM upgrades u JOIN users a ON a.id = u.actor_id`
 
 func scanUpgrade(row store.Row) (*Upgrade, error) {
 	u := &Upgrade{}
-	return u, row.Scan(&u.ID, &u.Item, &u.Version, &u.From, &u.DryRun, &u.BatchSize, &u.PauseBetween, &u.PassOverFails,
+	return u, row.Scan(&u.ID, &u.Item, &u.Version, &u.From, &u.DryRun, &u.BatchSize, &u.PauseBetween, &u.PassOverFails, &u.AcceptLosses,
 		&u.State, &u.actorID, &u.Actor, &u.CreatedAt, &u.inputs)
 }
 
@@ -113,7 +115,7 @@ func (s *Services) StartUpgrade(ctx context.Context, actor auth.Actor, how Upgra
 	if err != nil {
 		return nil, err
 	}
-	s.rouse()
+	s.wake.ring()
 	return s.Upgrade(ctx, actor, id)
 }
 
@@ -154,10 +156,10 @@ func (s *Services) settle(ctx context.Context, actor auth.Actor, how *UpgradeSet
 func insertUpgrade(ctx context.Context, tx *store.Tx, actor auth.Actor, u *Upgrade, req request, from []string) error {
 	err := tx.Exec(ctx, `
 		INSERT INTO upgrades (id, item, from_version, version, dry_run, batch_size, pause_between, stop_on_failure,
-			inputs, state, actor_id, request_key, fingerprint, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
+			inputs, state, actor_id, request_key, fingerprint, created_at, accept_losses)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 		u.ID, u.Item, u.From, u.Version, u.DryRun, u.BatchSize, u.PauseBetween, !u.PassOverFails,
-		u.inputs, Running, actor.ID, req.storedKey(), req.fingerprint, store.Now())
+		u.inputs, Running, actor.ID, req.storedKey(), req.fingerprint, store.Now(), u.AcceptLosses)
 	if err != nil {
 		return err
 	}
@@ -222,7 +224,7 @@ type Result struct {
 	Name    string    `json:"name"`
 	Team    auth.Team `json:"team"`
 	From    string    `json:"from"`
-	Outcome Outcome   `json:"outcome" enum:"pending,upgraded,failed,skipped"`
+	Outcome Outcome   `json:"outcome" enum:"pending,applying,upgraded,failed,skipped"`
 	Detail  string    `json:"detail,omitempty"`
 }
 
@@ -312,6 +314,6 @@ func (s *Services) Steer(ctx context.Context, actor auth.Actor, id string, comma
 	if err != nil {
 		return nil, err
 	}
-	s.rouse()
+	s.wake.ring()
 	return s.Upgrade(ctx, actor, id)
 }

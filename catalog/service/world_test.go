@@ -7,6 +7,7 @@ import (
 
 	"libretto/catalog"
 	"libretto/catalog/inventory"
+	"libretto/catalog/targets"
 	"libretto/internal/auth"
 	"libretto/internal/auth/authtest"
 	"libretto/internal/fault"
@@ -22,6 +23,7 @@ type values = map[string]any
 type world struct {
 	*Services
 	t                    *testing.T
+	cloud                *pretend
 	admin, ann, abe, bob auth.Actor
 }
 
@@ -34,7 +36,8 @@ func newWorld(t *testing.T) *world {
 		t.Fatal(err)
 	}
 	lib := library.New(db)
-	w := &world{t: t, Services: New(db, lib, catalog.New(db, lib), inventory.New(db, lib, keeper), keeper)}
+	cloud := &pretend{stacks: map[string]string{}, calls: map[string]int{}}
+	w := &world{t: t, cloud: cloud, Services: New(db, lib, catalog.New(db, lib), inventory.New(db, lib, keeper), targets.New(db, keeper, cloud), keeper)}
 	red := authtest.Team(t, db, "red")
 	w.admin = authtest.User(t, db, "admin", auth.Admin)
 	w.ann, w.abe = authtest.User(t, db, "ann", auth.Consumer, red), authtest.User(t, db, "abe", auth.Designer, red)
@@ -46,7 +49,7 @@ func newWorld(t *testing.T) *world {
 
 // restart forgets all that is only in memory.
 func (w *world) restart() {
-	w.Services = New(w.db, w.library, catalog.New(w.db, w.library), inventory.New(w.db, w.library, w.keeper), w.keeper)
+	w.Services = New(w.db, w.library, catalog.New(w.db, w.library), inventory.New(w.db, w.library, w.keeper), w.targets, w.keeper)
 }
 
 // bundle reads a file of testdata, with pairs of old and new text replaced.

@@ -2,8 +2,6 @@
 // which a service can be there.
 package target
 
-import "libretto/internal/plan"
-
 // InventoryOnly is the built-in target. It records a plan's nodes in the
 // inventory, and starts nothing.
 const InventoryOnly = "inventory"
@@ -11,24 +9,20 @@ const InventoryOnly = "inventory"
 // State says how far a target has got with a service.
 type State string
 
-// The states.
+// The states. InventoryOnly has no work to do, and so knows only the first three.
 const (
 	Recorded State = "recorded" // its nodes are in the inventory; nothing is known to run
 	Waiting  State = "waiting"  // something that it needs does not exist yet
 	Removed  State = "removed"
+
+	Creating State = "creating"
+	Running  State = "running"
+	Updating State = "updating"
+	Removing State = "removing"
+	Faulty   State = "failed" // the last creation, update or removal has failed
 )
 
 // States lists the states in the order of a service's life.
-func States() []State { return []State{Waiting, Recorded, Removed} }
-
-// Record returns the state in which InventoryOnly leaves a service. Having no
-// work to do, it gets there in the transaction that stores the desired state.
-func Record(p *plan.Plan, shouldExist bool) State {
-	switch {
-	case !shouldExist:
-		return Removed
-	case p.Waits():
-		return Waiting
-	}
-	return Recorded
+func States() []State {
+	return []State{Waiting, Recorded, Creating, Running, Updating, Faulty, Removing, Removed}
 }

@@ -48,7 +48,7 @@ func AuditLog(entries []audit.Entry, filter audit.Filter, next string) templ.Com
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = adminTabs("audit").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = AdminTabs("audit").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -49,7 +49,7 @@ func Teams(teams []auth.Team, users []account.User, form ui.Form) templ.Componen
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = adminTabs("teams").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = AdminTabs("teams").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"libretto/catalog"
+	"libretto/catalog/service"
 	"libretto/designer/diagram"
 	"libretto/internal/auth"
+	"libretto/internal/target"
 	"libretto/static"
 	"libretto/views/ui"
 )
@@ -21,6 +23,8 @@ type Page struct {
 	*catalog.Release
 	Successor *catalog.Item // nil if there is none, or the reader may not see it
 	Originals []*catalog.Item
+	Fits      []service.Fit
+	Kinds     []target.Kind
 }
 
 // Arranged lays a picture out with the positions that a version holds.

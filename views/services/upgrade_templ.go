@@ -437,6 +437,10 @@ func upgradeForm(f Fleet) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		templ_7745c5c3_Err = ui.Choice(f.Form, "checkbox", "accept_losses", "true", "Allow the loss of stored data", "Otherwise a service that would lose any fails, and stays as it is.").Render(ctx, templ_7745c5c3_Buffer)
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		templ_7745c5c3_Err = ui.TextArea(f.Form, "inputs", "Values for new settings", "One “name: value” a line. A service that has a value keeps it.", templ.Attributes{"rows": 2, "class": "mono"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -476,6 +480,8 @@ func outcomeWords(u *service.Upgrade, outcome service.Outcome) (ui.Tone, string)
 		return ui.Success, "Ready"
 	case outcome == service.Upgraded:
 		return ui.Success, "Upgraded"
+	case outcome == service.Applying:
+		return ui.Accent, "In progress"
 	case outcome == service.Failed && u.DryRun:
 		return ui.Danger, "Would fail"
 	case outcome == service.Failed:
@@ -484,13 +490,17 @@ func outcomeWords(u *service.Upgrade, outcome service.Outcome) (ui.Tone, string)
 	return ui.Neutral, form.Label(string(outcome))
 }
 
+func done(u *service.Upgrade) int {
+	return u.Total - u.Counts[service.Pending] - u.Counts[service.Applying]
+}
+
 func progress(u *service.Upgrade) string {
-	return fmt.Sprintf("%d of %s", u.Total-u.Counts[service.Pending], ui.Count(u.Total, "service", "services"))
+	return fmt.Sprintf("%d of %s", done(u), ui.Count(u.Total, "service", "services"))
 }
 
 func outcomeTabs(u *service.Upgrade, current service.Outcome) []ui.Link {
 	tabs := []ui.Link{{Label: "All", Href: u.Link(), Current: current == ""}}
-	for _, outcome := range []service.Outcome{service.Failed, service.Upgraded, service.Skipped, service.Pending} {
+	for _, outcome := range []service.Outcome{service.Failed, service.Upgraded, service.Skipped, service.Applying, service.Pending} {
 		if _, label := outcomeWords(u, outcome); u.Counts[outcome] > 0 {
 			label = fmt.Sprintf("%s (%d)", label, u.Counts[outcome])
 			tabs = append(tabs, ui.Link{Label: label, Href: u.Link() + "?outcome=" + string(outcome), Current: current == outcome})
@@ -554,7 +564,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var21 string
 				templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.WithQuery(ctx, "", "")).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 191, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 198, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 				if templ_7745c5c3_Err != nil {
@@ -588,7 +598,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var23 string
 				templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(u.Link()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 198, Col: 53}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 205, Col: 53}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var23)
 				if templ_7745c5c3_Err != nil {
@@ -610,7 +620,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 						var templ_7745c5c3_Var24 string
 						templ_7745c5c3_Var24, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(command)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 200, Col: 34}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 207, Col: 34}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var24)
 						if templ_7745c5c3_Err != nil {
@@ -641,7 +651,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 						var templ_7745c5c3_Var27 string
 						templ_7745c5c3_Var27, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(command)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 200, Col: 170}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 207, Col: 170}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var27)
 						if templ_7745c5c3_Err != nil {
@@ -668,7 +678,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 					var templ_7745c5c3_Var28 string
 					templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(commandLabel(command))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 200, Col: 196}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 207, Col: 196}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 					if templ_7745c5c3_Err != nil {
@@ -704,7 +714,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 			var templ_7745c5c3_Var29 string
 			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(progress(u))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 207, Col: 24}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 214, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 			if templ_7745c5c3_Err != nil {
@@ -717,7 +727,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 			var templ_7745c5c3_Var30 string
 			templ_7745c5c3_Var30, templ_7745c5c3_Err = templruntime.NewAttributeExpression(u.Total).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 209, Col: 79}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 216, Col: 79}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var30)
 			if templ_7745c5c3_Err != nil {
@@ -728,9 +738,9 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var31 string
-			templ_7745c5c3_Var31, templ_7745c5c3_Err = templruntime.NewAttributeExpression(u.Total - u.Counts[service.Pending]).Resolve(ctx)
+			templ_7745c5c3_Var31, templ_7745c5c3_Err = templruntime.NewAttributeExpression(done(u)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 209, Col: 125}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 216, Col: 97}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var31)
 			if templ_7745c5c3_Err != nil {
@@ -754,7 +764,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var32 string
 				templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.WithQuery(ctx, "", "")).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 214, Col: 63}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 221, Col: 63}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var32)
 				if templ_7745c5c3_Err != nil {
@@ -793,7 +803,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var33 string
 				templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(r.Team.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 229, Col: 25}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 236, Col: 25}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 				if templ_7745c5c3_Err != nil {
@@ -806,7 +816,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var34 string
 				templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(r.From)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 230, Col: 34}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 237, Col: 34}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var34))
 				if templ_7745c5c3_Err != nil {
@@ -827,7 +837,7 @@ func UpgradePage(u *service.Upgrade, outcome service.Outcome, results []service.
 				var templ_7745c5c3_Var35 string
 				templ_7745c5c3_Var35, templ_7745c5c3_Err = templ.JoinStringErrs(r.Detail)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 234, Col: 36}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/services/upgrade.templ`, Line: 241, Col: 36}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var35))
 				if templ_7745c5c3_Err != nil {

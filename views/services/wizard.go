@@ -19,6 +19,8 @@ import (
 const (
 	ParamName     = "_name"
 	ParamTeam     = "_team"
+	ParamTarget   = "_target"
+	ParamAccept   = "_accept" // the losses of a change
 	ParamShared   = "_shared"
 	ParamRevision = "_revision"
 	ParamKey      = "_key"
@@ -44,6 +46,8 @@ type Wizard struct {
 	Source *service.Source
 	// Successor is what to order in place of a deprecated item, if anything is.
 	Successor *catalog.Item
+	// Fits has, for an order, the targets of the consumer's teams.
+	Fits []service.Fit
 	// Service is nil for an order.
 	Service *service.Service
 	// State is nil for a change that asks for nothing.

@@ -30,6 +30,12 @@ func stateWords(state target.State) (ui.Tone, string) {
 		return ui.Success, "Recorded"
 	case target.Waiting:
 		return ui.Warning, "Waiting"
+	case target.Running:
+		return ui.Success, "Running"
+	case target.Creating, target.Updating, target.Removing:
+		return ui.Accent, form.Label(string(state))
+	case target.Faulty:
+		return ui.Danger, "Failed"
 	default:
 		return ui.Neutral, "Removed"
 	}

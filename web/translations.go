@@ -1,0 +1,264 @@
+package web
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"libretto/catalog/service"
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/target"
+	targetview "libretto/views/targets"
+	"libretto/views/ui"
+)
+
+// A subject is a draft, an item or a service, as something to translate.
+type subject struct {
+	crumbs    []ui.Link // the last is its own page
+	lead      string
+	query     string // what addresses below its page need
+	translate func(target.Kind) (*service.Preview, error)
+	// fits is nil for a service, which has its target.
+	fits func() ([]service.Fit, error)
+}
+
+func (sub *subject) page() ui.Link { return sub.crumbs[len(sub.crumbs)-1] }
+
+func (sub *subject) link(kind target.Kind) string {
+	return sub.page().Href + "/translations/" + kind.Name() + sub.query
+}
+
+func (sub *subject) translated(kind target.Kind) targetview.Translated {
+	preview, err := sub.translate(kind)
+	return targetview.Translated{Kind: kind, Preview: preview, Err: err, Link: sub.link(kind)}
+}
+
+// A subjectFinder opens a subject by its id or slug and, for an item, a version.
+type subjectFinder func(ctx context.Context, actor auth.Actor, id, version string) (*subject, error)
+
+func (s *Server) sourceSubject(ctx context.Context, actor auth.Actor, source *service.Source, crumbs ...ui.Link) *subject {
+	return &subject{
+		crumbs: crumbs, lead: "With the default values, and for no target in particular.",
+		translate: func(kind target.Kind) (*service.Preview, error) {
+			return s.services.Translate(ctx, actor, source, kind)
+		},
+		fits: func() ([]service.Fit, error) { return s.services.Fits(ctx, actor, source) },
+	}
+}
+
+func (s *Server) draftSubject(ctx context.Context, actor auth.Actor, id, _ string) (*subject, error) {
+	draft, err := s.drafts.Get(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	source, err := s.draftSource(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.sourceSubject(ctx, actor, source, ui.Link{Label: "Drafts", Href: "/drafts"}, ui.Link{Label: draft.Name, Href: draft.Link()}), nil
+}
+
+func (s *Server) itemSubject(ctx context.Context, actor auth.Actor, slug, version string) (*subject, error) {
+	r, err := s.catalog.Open(ctx, actor, slug, version)
+	if err != nil {
+		return nil, err
+	}
+	sub := s.sourceSubject(ctx, actor, service.SourceOf(r), ui.Link{Label: "Catalog", Href: "/catalog"}, ui.Link{Label: r.Item.Name, Href: r.Item.Link()})
+	sub.query = "?version=" + url.QueryEscape(r.Version.Number)
+	return sub, nil
+}
+
+func (s *Server) serviceSubject(ctx context.Context, actor auth.Actor, id, _ string) (*subject, error) {
+	found, err := s.services.Get(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	return &subject{
+		crumbs: []ui.Link{{Label: "Services", Href: "/services"}, {Label: found.Name, Href: found.Link()}},
+		lead:   "With the service's own values, but without its secrets.",
+		translate: func(kind target.Kind) (*service.Preview, error) {
+			return s.services.TranslateService(ctx, actor, id, kind)
+		},
+	}, nil
+}
+
+func (s *Server) translationRoutes() {
+	page := func(path, parameter string, role auth.Role, find subjectFinder) {
+		serve := func(handler func(echo.Context, *subject, target.Kind) error) echo.HandlerFunc {
+			return func(c echo.Context) error {
+				ctx, actor := caller(c)
+				sub, kind, err := s.subjectAndKind(ctx, actor, find, c.Param(parameter), c.QueryParam("version"), c.Param("kind"))
+				if err != nil {
+					return err
+				}
+				return handler(c, sub, kind)
+			}
+		}
+		s.get(path+"/:"+parameter+"/translations/:kind", role, serve(s.showTranslation))
+		s.get(path+"/:"+parameter+"/translations/:kind/download", role, serve(downloadTranslation))
+	}
+	page("/drafts", "id", auth.Designer, s.draftSubject)
+	page("/items", "item", auth.Designer, s.itemSubject)
+	page("/services", "id", auth.Consumer, s.serviceSubject)
+	s.get("/services/:id/translations", auth.Consumer, s.chooseTranslation)
+	s.get("/drafts/:id/targets", auth.Designer, s.showDraftTargets)
+	s.translationAPI()
+}
+
+func (s *Server) subjectAndKind(ctx context.Context, actor auth.Actor, find subjectFinder, id, version, kindName string) (*subject, target.Kind, error) {
+	kind, err := s.targets.Kind(kindName)
+	if err != nil {
+		return nil, nil, err
+	}
+	sub, err := find(ctx, actor, id, version)
+	return sub, kind, err
+}
+
+// chooseTranslation leads to the translation for the kind of target that a service is on, if it is on one.
+func (s *Server) chooseTranslation(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, err := s.services.Get(ctx, actor, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	kind := s.targets.Kinds()[0]
+	if found.Deployment != nil {
+		on, err := s.targets.Named(ctx, found.Target)
+		if err != nil {
+			return err
+		}
+		kind = on.Kind
+	}
+	return redirect(c, found.Link()+"/translations/"+kind.Name(), "")
+}
+
+func (s *Server) showTranslation(c echo.Context, sub *subject, kind target.Kind) error {
+	var tabs []ui.Link
+	for _, other := range s.targets.Kinds() {
+		tabs = append(tabs, ui.Link{Label: other.Title(), Href: sub.link(other), Current: other == kind})
+	}
+	t := sub.translated(kind)
+	return renderRefusal(c, t.Err, targetview.Translation(t, sub.lead, sub.crumbs, tabs))
+}
+
+func downloadTranslation(c echo.Context, sub *subject, kind target.Kind) error {
+	preview, err := sub.translate(kind)
+	if err != nil {
+		return err
+	}
+	name := strings.Join(strings.Fields(sub.page().Label), "-") + "-" + kind.Name()
+	if len(preview.Files) == 0 {
+		attachment(c, name+".yaml")
+		return c.Blob(http.StatusOK, "application/yaml", []byte(preview.Document))
+	}
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	for _, file := range slices.Sorted(maps.Keys(preview.Files)) {
+		entry, err := archive.Create(file)
+		if err != nil {
+			return err
+		}
+		if _, err := io.WriteString(entry, preview.Files[file]); err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	attachment(c, name+".zip")
+	return c.Blob(http.StatusOK, "application/zip", content.Bytes())
+}
+
+// showDraftTargets answers the designer's dialog.
+func (s *Server) showDraftTargets(c echo.Context) error {
+	ctx, actor := caller(c)
+	sub, err := s.draftSubject(ctx, actor, c.Param("id"), "")
+	if fault.Is(err, fault.Invalid) {
+		return render(c, ui.FormError(err))
+	} else if err != nil {
+		return err
+	}
+	var all []targetview.Translated
+	for _, kind := range s.targets.Kinds() {
+		t := sub.translated(kind)
+		if fault.Is(t.Err, fault.Internal) {
+			return t.Err
+		}
+		all = append(all, t)
+	}
+	fits, err := sub.fits()
+	if err != nil {
+		return err
+	}
+	return render(c, targetview.Verdicts(all, fits))
+}
+
+type translationQuery struct {
+	ByID
+	Kind string `path:"kind" enum:"heat,kubernetes"`
+}
+
+// ItemVersion names a version of an item. It is exported, as huma reads only such embedded types.
+type ItemVersion struct {
+	Item    string `path:"item"`
+	Version string `query:"version" doc:"By default, the current one."`
+}
+
+type itemTranslationQuery struct {
+	ItemVersion
+	Kind string `path:"kind" enum:"heat,kubernetes"`
+}
+
+type fitList struct {
+	Targets []service.Fit `json:"targets"`
+}
+
+func (s *Server) translationAPI() {
+	op := func(id, path, summary string) huma.Operation {
+		return huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}
+	}
+	translate := func(ctx context.Context, actor auth.Actor, find subjectFinder, id, version, kindName string) (*body[*service.Preview], error) {
+		sub, kind, err := s.subjectAndKind(ctx, actor, find, id, version, kindName)
+		if err != nil {
+			return nil, err
+		}
+		return answer(sub.translate(kind))
+	}
+	fits := func(sub *subject, err error) (*body[fitList], error) {
+		if err != nil {
+			return nil, err
+		}
+		all, err := sub.fits()
+		return answer(fitList{all}, err)
+	}
+	endpoint(s, auth.Designer, op("translate-draft", "/drafts/{id}/translations/{kind}", "Get a draft as a Heat template or as manifests"),
+		func(ctx context.Context, actor auth.Actor, in *translationQuery) (*body[*service.Preview], error) {
+			return translate(ctx, actor, s.draftSubject, in.ID, "", in.Kind)
+		})
+	endpoint(s, auth.Designer, op("translate-item", "/items/{item}/translations/{kind}", "Get an item as a Heat template or as manifests"),
+		func(ctx context.Context, actor auth.Actor, in *itemTranslationQuery) (*body[*service.Preview], error) {
+			return translate(ctx, actor, s.itemSubject, in.Item, in.Version, in.Kind)
+		})
+	endpoint(s, auth.Consumer, op("translate-service", "/services/{id}/translations/{kind}", "Get a service as a Heat template or as manifests"),
+		func(ctx context.Context, actor auth.Actor, in *translationQuery) (*body[*service.Preview], error) {
+			return translate(ctx, actor, s.serviceSubject, in.ID, "", in.Kind)
+		})
+	endpoint(s, auth.Designer, op("list-draft-targets", "/drafts/{id}/targets", "See which of the caller's targets can realise a draft"),
+		func(ctx context.Context, actor auth.Actor, in *ByID) (*body[fitList], error) {
+			return fits(s.draftSubject(ctx, actor, in.ID, ""))
+		})
+	endpoint(s, auth.Consumer, op("list-item-targets", "/items/{item}/targets", "See which of the caller's targets can realise an item"),
+		func(ctx context.Context, actor auth.Actor, in *ItemVersion) (*body[fitList], error) {
+			return fits(s.itemSubject(ctx, actor, in.Item, in.Version))
+		})
+}
