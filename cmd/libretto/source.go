@@ -76,12 +76,14 @@ func (f *sourceFlags) check(name string, strict bool) (*tosca.Template, error) {
 
 // printProblems writes each problem with its line of source.
 func printProblems(w io.Writer, t *tosca.Template, problems []tosca.Problem) {
-	lines := map[string][]string{}
+	lines := map[string][][]rune{}
 	for _, p := range problems {
 		if lines[p.File] == nil {
 			for _, file := range t.Files {
 				if file.Name == p.File {
-					lines[p.File] = strings.Split(strings.TrimPrefix(string(file.Source), "\uFEFF"), "\n")
+					for line := range strings.Lines(strings.TrimPrefix(string(file.Source), "\uFEFF")) {
+						lines[p.File] = append(lines[p.File], []rune(strings.TrimRight(line, "\r\n")))
+					}
 				}
 			}
 		}
@@ -93,16 +95,15 @@ func printProblems(w io.Writer, t *tosca.Template, problems []tosca.Problem) {
 }
 
 // excerpt shows a line with a mark under a column. Of a long line it shows the part around the mark.
-func excerpt(line string, number, column int) string {
+func excerpt(text []rune, number, column int) string {
 	const reach = 80
-	text := []rune(printable(strings.TrimRight(line, "\r")))
 	if len(text) == 0 {
 		return ""
 	}
 	at := min(column-1, len(text))
 	from := max(at-reach, 0)
 	text = text[from:min(at+reach, len(text))]
-	return fmt.Sprintf("%6d | %s\n%6s | %s^\n", number, string(text), "", strings.Repeat(" ", at-from))
+	return fmt.Sprintf("%6d | %s\n%6s | %s^\n", number, printable(string(text)), "", strings.Repeat(" ", at-from))
 }
 
 // printable keeps a file's control characters from driving the terminal.

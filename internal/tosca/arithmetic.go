@@ -56,9 +56,6 @@ func (op operator) apply(a, b any) (any, error) {
 	if scalar, ok := a.(Scalar); ok {
 		other, isScalar := b.(Scalar)
 		switch {
-		case op.scales && yOK && op.whole != nil && op.divides: // 10 GB in threes leaves 1 GB
-			unit, _ := scalar.Units.find(scalar.Unit)
-			return scalar.withQuantity(op.float(scalar.Number, y) * unit.Multiplier), nil
 		case op.scales && yOK:
 			return scalar.withQuantity(op.float(scalar.Quantity, y)), nil
 		case !op.scales && isScalar && scalar.Units.Canonical == other.Units.Canonical:

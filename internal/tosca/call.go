@@ -40,7 +40,7 @@ func isV1Call(key, args *yaml.Node) bool {
 // dialect's syntax counts only where n could not be data.
 func (c *checker) callIn(n *yaml.Node, want *Schema) (name string, args *yaml.Node, ok bool) {
 	if n.Kind == yaml.ScalarNode {
-		if c.Dialect == V20 {
+		if c.Dialect == V20 || c.inCondition {
 			name = functionName(n.Value)
 		}
 		return name, nil, name != "" && len(name) == len(n.Value)-1
@@ -52,8 +52,8 @@ func (c *checker) callIn(n *yaml.Node, want *Schema) (name string, args *yaml.No
 	key, args := deref(content[0]), deref(content[1])
 	base := want.Base()
 	couldBeData := base == AnyBase || base == MapBase || base == ComplexBase
-	if name = functionName(key.Value); name != "" && (c.Dialect == V20 || !couldBeData) {
-		if c.Dialect != V20 {
+	if name = functionName(key.Value); name != "" && (c.Dialect == V20 || c.inCondition || !couldBeData) {
+		if c.Dialect != V20 && !c.inCondition {
 			c.bend(CodeFunction, key, "before TOSCA 2.0, functions have no \"$\"")
 		}
 		return name, args, true
@@ -93,13 +93,15 @@ func (c *checker) condition(n *yaml.Node, what string, sc *scope) *Expr {
 		}
 		return unchecked(n)
 	}
+	c.inCondition = true
+	defer func() { c.inCondition = false }()
 	if e := c.operand(n, primitive(BooleanBase), label{noun: what}, sc); c.errors == before {
 		return e
 	}
 	return unchecked(n)
 }
 
-func (c *checker) call(n *yaml.Node, name string, args *yaml.Node, want *Schema, sc *scope) *Expr {
+func (c *checker) call(n *yaml.Node, name string, args *yaml.Node, want *Schema, what label, sc *scope) *Expr {
 	e, nodes := &Expr{Kind: Call, Func: name, YAML: n}, argumentsOf(args)
 	fn, builtIn := builtInFunctions()[name]
 	if custom := c.function(name); custom != nil {
@@ -115,7 +117,7 @@ func (c *checker) call(n *yaml.Node, name string, args *yaml.Node, want *Schema,
 			c.fail(CodeFunction, n, "%s takes %s, not %d", name, argumentCount(fn.min, fn.max), len(nodes))
 			return broken(n)
 		}
-		c.bend(CodeFunction, n, "%s takes at least 2 arguments", name)
+		c.bend(CodeFunction, n, "$%s takes at least 2 arguments", name)
 	}
 	before := c.errors
 	if fn.result != AnyBase {
@@ -124,7 +126,7 @@ func (c *checker) call(n *yaml.Node, name string, args *yaml.Node, want *Schema,
 	switch {
 	case fn.apply == nil && name != "and" && name != "or":
 		e.open = true
-		c.queryCall(e, nodes, want, sc)
+		c.queryCall(e, nodes, want, what, sc)
 	case fn.compares:
 		c.comparison(e, nodes, sc)
 	default:
@@ -182,11 +184,30 @@ func (c *checker) arguments(e *Expr, nodes []*yaml.Node, want *Schema, sc *scope
 			e.Args[i] = asText(e.Args[i])
 		}
 	}
-	if e.Func == "concat" && (each != nil || staticBase(e.Args[0]) != AnyBase) {
-		if e.schema = primitive(StringBase); each != nil || staticBase(e.Args[0]) == ListBase {
-			e.schema = primitive(ListBase)
-		}
+	if e.schema == nil {
+		e.schema = c.resultOf(e, each)
 	}
+}
+
+// resultOf returns what a function gives whose result depends on its arguments, if that is known.
+func (c *checker) resultOf(e *Expr, each *Schema) *Schema {
+	has := func(bases ...Base) bool {
+		return slices.ContainsFunc(e.Args, func(arg *Expr) bool { return slices.Contains(bases, staticBase(arg)) })
+	}
+	switch first := staticBase(e.Args[0]); {
+	case e.Func == "concat" && has(ListBase) && has(StringBase) && c.Dialect == V20:
+		c.fail(CodeFunction, e.YAML, "concat joins texts or lists, not both")
+	case e.Func == "concat" && (each != nil || first == ListBase):
+		return primitive(ListBase)
+	case e.Func == "concat" && first != AnyBase:
+		return primitive(StringBase)
+	case e.Func == "concat" || first != IntegerBase && first != FloatBase:
+	case e.Func == "quotient" || has(FloatBase):
+		return primitive(FloatBase)
+	case !has(AnyBase, ScalarBase, StringBase):
+		return primitive(IntegerBase)
+	}
+	return nil
 }
 
 // asText keeps a number as it is written, so that 1.10 is joined as "1.10".
@@ -238,7 +259,16 @@ func (c *checker) comparison(e *Expr, nodes []*yaml.Node, sc *scope) {
 	if e.Func == "valid_values" {
 		want = listSchema(want)
 	}
+	asked := len(c.queries) - 1
 	e.Args[second] = c.operand(nodes[second], want, what, sc)
+	a, b := e.Args[first], e.Args[second]
+	switch _, comparable := Compare(a.Value, b.Value); {
+	case a.Path != nil && b.Kind == Constant && c.queries[asked].call == a:
+		c.queries[asked].compared = e
+	case a.Kind == Constant && b.Kind == Constant && !comparable && e.Func != "valid_values" && baseOf(a.Value) != baseOf(b.Value) &&
+		baseOf(a.Value) != AnyBase && baseOf(b.Value) != AnyBase:
+		c.bend(CodeFunction, e.YAML, "%s compares %s with %s", e.Func, describe(a.Value), describe(b.Value))
+	}
 }
 
 // undeclaredCall reads a function that only the orchestrator might know.

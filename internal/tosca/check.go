@@ -62,10 +62,11 @@ type run struct {
 type checker struct {
 	*run
 	*File
-	template *Template // set once the topology is being read
-	node     string    // the node template being read
-	errors   int       // how many have been found, listed or not
-	notes    int       // the same for warnings
+	template    *Template // set once the topology is being read
+	node        string    // the node template being read
+	inCondition bool      // which has the syntax of 2.0 in a file of any version
+	errors      int       // how many have been found, listed or not
+	notes       int       // the same for warnings
 }
 
 func (r *run) checkFiles(files []*File) {
@@ -112,6 +113,8 @@ func (r *run) finish(files []*File) {
 	}
 }
 
+var unread = Pending{Reason: "it is not read yet"}
+
 // whenDefined reads an expression at once or, among data types, when all are defined.
 func (r *run) whenDefined(queue *[]*Expr, read func() *Expr) *Expr {
 	if !r.deferring {
@@ -120,7 +123,7 @@ func (r *run) whenDefined(queue *[]*Expr, read func() *Expr) *Expr {
 	if r.unread == nil {
 		r.unread = map[*Expr]func() *Expr{}
 	}
-	e := &Expr{Value: Pending{Reason: "it is not read yet"}}
+	e := &Expr{Value: unread}
 	r.unread[e] = read
 	*queue = append(*queue, e)
 	return e

@@ -41,7 +41,14 @@ func (ev evaluator) eval(e *Expr) (any, error) {
 		}
 		entries := make(map[string]any, len(values))
 		for i, v := range values {
-			entries[e.Keys[i]] = v
+			var key any = e.Keys[i]
+			if e.computed[i] != nil {
+				key, err = ev.eval(e.computed[i])
+			}
+			if _, pending := key.(Pending); pending || err != nil {
+				return key, err
+			}
+			entries[Format(key)] = v
 		}
 		return entries, nil
 	}

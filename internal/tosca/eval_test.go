@@ -64,6 +64,7 @@ service_template:
 		`{$has_any_entry: [[1, 2], [2, 3]]}`:                                    "true",
 		`{$get_input: [ports, http, 1]}`:                                        "8080",
 		`{$get_input: [ports, http, 2]}`:                                        `input "ports": a list of 2 has no entry 2`,
+		`{{$concat: [a, b]}: 1, $$c: 2}`:                                        "{$c: 2, ab: 1}",
 		`{$length: [größe]}`:                                                    "5",
 		`{$concat: [[a], [b, c]]}`:                                              "[a, b, c]",
 		`{$concat: [$$get_input, ":", 80]}`:                                     "$get_input:80",
@@ -80,7 +81,7 @@ service_template:
 		`{$product: [2, 1.25]}`:                                                 "2.5",
 		`{$quotient: [7, 2]}`:                                                   "3.5",
 		`{$remainder: [7, 4]}`:                                                  "3",
-		`{$remainder: [{$get_input: size}, 3]}`:                                 "1 GB",
+		`{$remainder: [{$get_input: size}, 3]}`:                                 "1 B",
 		`[{$round: [3.5]}, {$round: [3.53]}, {$floor: [-1.5]}, {$ceil: [1.2]}]`: "[3, 4, -2, 2]",
 	} {
 		template := mustCheck(t, preamble+expression)

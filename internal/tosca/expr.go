@@ -37,9 +37,10 @@ type Expr struct {
 	// clause made from a 1.x constraint has that constraint's.
 	YAML *yaml.Node
 
-	custom bool    // a function that only its own implementation can compute
-	open   bool    // it depends on something besides constants
-	schema *Schema // what a call is known to give
+	computed map[int]*Expr // those of Keys that come from a function
+	custom   bool          // a function that only its own implementation can compute
+	open     bool          // it depends on something besides constants
+	schema   *Schema       // what a call is known to give
 }
 
 // Const returns the expression whose value is v.
@@ -83,7 +84,10 @@ func (e *Expr) walk(yield func(*Expr) bool) bool {
 			}
 		}
 	}
-	for _, arg := range inner {
+	for i, arg := range inner {
+		if !e.computed[i].walk(yield) {
+			return false
+		}
 		if !arg.walk(yield) {
 			return false
 		}

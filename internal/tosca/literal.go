@@ -42,7 +42,7 @@ func (c *checker) value(n *yaml.Node, want *Schema, what label, sc *scope) *Expr
 	var e *Expr
 	switch name, args, isCall := c.callIn(n, want); {
 	case isCall:
-		e = c.call(n, name, args, want, sc)
+		e = c.call(n, name, args, want, what, sc)
 		c.checkResult(e, want, what, sc)
 		return e
 	case n.Kind == yaml.SequenceNode && (want.Base() == ListBase || want.Base() == AnyBase):
@@ -183,7 +183,11 @@ func (c *checker) mapValue(n *yaml.Node, want *Schema, what label, sc *scope) *E
 		name := key.Value
 		switch {
 		case key.Kind != yaml.ScalarNode && isFunction(key):
-			return &Expr{Value: Pending{Reason: "a key of it comes from a function, which runs only on a target"}, YAML: n}
+			computed := c.value(key, primitive(StringBase), label{"a key of " + what.noun, what.name}, sc)
+			if e.computed == nil {
+				e.computed = map[int]*Expr{}
+			}
+			e.computed[len(e.Keys)], e.open, name = computed, true, computed.String()
 		case key.Kind != yaml.ScalarNode:
 			c.fail(CodeShape, key, "a key of %s must be text, not %s", what, shapeOf(key))
 			return broken(n)
@@ -192,9 +196,9 @@ func (c *checker) mapValue(n *yaml.Node, want *Schema, what label, sc *scope) *E
 		case c.Dialect == V20 && functionName(name) != "":
 			c.bend(CodeFunction, key, "a function must be the only key of its map; for text, write \"$%s\"", name)
 		}
-		if want.Keys() != nil {
+		if want.Keys() != nil && isScalar(key) {
 			c.validate(c.literal(key, want.Keys(), label{"a key of " + what.noun, what.name}), want.Keys(), key, label{"a key of " + what.noun, what.name}, nil)
-		} else if !isText(key) && want.Base() == MapBase {
+		} else if isScalar(key) && !isText(key) && want.Base() == MapBase {
 			c.bendIn2(CodeValue, key, "a key of %s is text, so %s needs quotes", what, name)
 		}
 		e.Keys, e.Args = append(e.Keys, name), append(e.Args, c.value(value, want.Entries(), label{"entry", name}, sc))
@@ -219,7 +223,9 @@ func (c *checker) complexValue(n *yaml.Node, t *Type, what label, sc *scope) *Ex
 		switch preset := def.Preset(); {
 		case preset == nil && !def.Required || slices.Contains(e.Keys, def.Name):
 		case preset != nil:
-			c.force(preset)
+			if c.force(preset); preset.Value == any(unread) {
+				c.fail(CodeCycle, preset.YAML, "the default of property %q would hold itself without end", def.Name)
+			}
 			e.Keys, e.Args = append(e.Keys, def.Name), append(e.Args, preset)
 		case !slices.Contains(slips, def.Name):
 			c.fail(CodeMissingValue, n, "%s needs a value for %q", what, def.Name)
@@ -252,7 +258,7 @@ func (c *checker) assigned(n *yaml.Node, def *Property, noun string, sc *scope) 
 
 // folded turns a list or a map of constants into one constant.
 func folded(e *Expr) *Expr {
-	constant := true
+	constant := e.computed == nil
 	for _, arg := range e.Args {
 		constant, e.open = constant && arg.Kind == Constant, e.open || arg.open
 	}

@@ -167,6 +167,9 @@ func (u *unit) readVersion(entry *File) bool {
 		return false
 	}
 	switch f.Dialect = dialectOf(version.Value); {
+	case strings.HasPrefix(version.Value, "alien_dsl_"):
+		u.note(bent, CodeVersion, version, "%s is Alien4Cloud's dialect, and is read as %s", version.Value, V10)
+		f.Dialect, f.simple = V10, simpleProfile(V10)
 	case f.Dialect == 0:
 		known := []string{V20.String(), V13.String(), V12.String(), V11.String(), V10.String()}
 		u.note(Error, CodeVersion, version, "%q is not a version of TOSCA, which are %s", version.Value, listOf(known, "and")).
@@ -198,6 +201,9 @@ func (l *loader) find(from *unit, spec importSpec, depth int) (*unit, Ref, error
 	at := from.place
 	at.url = relativeURL(from.url, location)
 	paths := from.candidates(strings.ReplaceAll(location, `\`, "/"))
+	if decoded, err := url.PathUnescape(location); err == nil && decoded != location {
+		paths = append(paths, from.candidates(decoded)...)
+	}
 	for _, at.path = range paths {
 		if u, err := l.load(at, depth); !errors.Is(err, ErrNotFound) {
 			return u, Ref{}, err
@@ -206,6 +212,8 @@ func (l *loader) find(from *unit, spec importSpec, depth int) (*unit, Ref, error
 	switch {
 	case builtIn(location) != nil: // 1.x has no other way to name a profile
 		return l.resolve(Ref{Profile: location}, depth)
+	case from.file.simple != nil && strings.HasPrefix(location, "tosca-normative-types:"): // as Alien4Cloud names them
+		return l.resolve(Ref{Profile: from.file.simple.Profile}, depth)
 	case at.url != "":
 		return l.resolve(Ref{URL: at.url}, depth)
 	case at.bundle.Read != nil:

@@ -7,7 +7,7 @@ import (
 )
 
 // queryCall reads the arguments of a function that looks beyond them.
-func (c *checker) queryCall(e *Expr, nodes []*yaml.Node, want *Schema, sc *scope) {
+func (c *checker) queryCall(e *Expr, nodes []*yaml.Node, want *Schema, what label, sc *scope) {
 	switch e.Func {
 	case "get_input":
 		c.inputCall(e, nodes, sc)
@@ -31,7 +31,7 @@ func (c *checker) queryCall(e *Expr, nodes []*yaml.Node, want *Schema, sc *scope
 		}
 	default:
 		if e.Path = c.path(nodes, e.Func, sc); e.Path != nil {
-			c.queries = append(c.queries, query{checker: c, call: e, want: want, scope: sc, nodes: nodes, holder: sc.holder})
+			c.queries = append(c.queries, query{checker: c, call: e, want: want, what: what, scope: sc, nodes: nodes, holder: sc.holder})
 		}
 	}
 }
@@ -42,7 +42,11 @@ func (c *checker) keys(nodes []*yaml.Node, sc *scope) []*Expr {
 	}
 	keys := make([]*Expr, len(nodes))
 	for i, n := range nodes {
-		keys[i] = c.value(n, nil, label{noun: "a key"}, sc)
+		if c.Dialect == V13 && sc.node != nil && deref(n).Value == "INDEX" {
+			keys[i] = call("node_index", n)
+		} else {
+			keys[i] = c.value(n, nil, label{noun: "a key"}, sc)
+		}
 	}
 	return keys
 }
@@ -210,6 +214,6 @@ func (c *checker) mapOutput(p *Property, n *yaml.Node, sc *scope) {
 		c.bendIn2(CodeRefinement, n, "output %q is mapped already, which cannot be changed", p.Name)
 	}
 	e := call("get_attribute", n)
-	c.queryCall(e, n.Content, nil, sc)
+	c.queryCall(e, n.Content, &p.Schema, label{"output", p.Name}, sc)
 	p.Mapping = e.Path
 }

@@ -136,6 +136,9 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 			p.Value = nil
 		}
 	}
+	if inherited != nil && p.Default == inherited.Default && !c.deferring && (len(p.Validation) > len(inherited.Validation) || p.Type != inherited.Type) {
+		c.checkInheritedDefault(p, what)
+	}
 	if n := b.get("mapping"); n != nil && g.has("mapping") {
 		if b.get("value") != nil {
 			c.fail(CodeMisplaced, b.key("mapping"), "%s has a value or a mapping, not both", what)
@@ -143,6 +146,19 @@ func (c *checker) property(key, value *yaml.Node, inherited *Property, g *gramma
 		c.mapOutput(p, n, sc)
 	}
 	return p
+}
+
+// checkInheritedDefault drops a default that a refinement no longer allows, so
+// that templates have to give a value.
+func (c *checker) checkInheritedDefault(p *Property, what label) {
+	v, ok := p.Default.Constant()
+	if _, pending := FirstPending(v); !ok || pending {
+		return
+	}
+	if broken := p.validate(v, nil); len(broken) > 0 {
+		c.warn(CodeConstraint, p.Key, "%s %s here, so its inherited default %s no longer applies", what, broken[0].Message, p.Default)
+		p.Default = nil
+	}
 }
 
 // refineInside reads refinements of the properties of a property's data type,

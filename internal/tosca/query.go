@@ -10,11 +10,13 @@ import (
 // A query is a call whose path is followed once all is defined.
 type query struct {
 	*checker
-	call   *Expr
-	want   *Schema
-	scope  *scope
-	nodes  []*yaml.Node
-	holder *Assignment
+	call     *Expr
+	want     *Schema
+	what     label
+	compared *Expr // the comparison of the call with a constant, if it is in one
+	scope    *scope
+	nodes    []*yaml.Node
+	holder   *Assignment
 }
 
 // A spot is where a path has got to, as far as types and templates can tell.
@@ -127,6 +129,9 @@ func (q *query) start() spot {
 		return spot{}
 	}
 	t := q.template
+	if sc.inType() {
+		q.bendIn2(CodeFunction, q.nodes[0], "a type cannot name a template; start the path with SELF")
+	}
 	if n := t.Nodes.Get(name); n != nil {
 		q.refer(ToNode, q.nodes[0])
 		return nodeSpot(n)
@@ -139,11 +144,11 @@ func (q *query) start() spot {
 		q.refer(ToGroup, q.nodes[0])
 		return spot{typ: g.Type, entity: &g.Entity, exact: true}
 	}
-	if sc.inType() {
+	if !sc.inType() {
+		q.unknownNode(q.nodes[0], t.Relationships.Names())
+	} else if q.Dialect != V20 {
 		q.bend(CodeUnknownName, q.nodes[0], "this type needs a node %q in each template that uses it", name)
-		return spot{}
 	}
-	q.unknownNode(q.nodes[0], t.Relationships.Names())
 	return spot{}
 }
 
@@ -243,10 +248,30 @@ func (q *query) checkType(have *Schema, at spot) {
 	if slices.ContainsFunc(q.call.Path.Steps, func(s Step) bool { return s.All }) {
 		have = listSchema(have)
 	}
+	q.checkComparison(have, at)
 	if q.call.Func == "get_attribute" && q.Dialect != V20 || !at.exact && q.scope.filter {
 		return // orchestrators of 1.x give attributes as they see fit
 	}
-	q.checkAssignable(have, q.want, q.call.YAML, label{noun: "the value"})
+	q.checkAssignable(have, q.want, q.call.YAML, q.what)
+}
+
+// checkComparison looks for a constant that the value can never be compared with.
+func (q *query) checkComparison(have *Schema, at spot) {
+	if q.compared == nil || have.Base() == AnyBase || have.Base() >= ListBase {
+		return
+	}
+	for _, arg := range q.compared.Args {
+		values, isList := arg.Value.([]any)
+		if !isList {
+			values = []any{arg.Value}
+		}
+		for _, v := range values {
+			_, isNumber := toFloat(v)
+			if _, err := convertSimple(v, have.Base(), have.units()); err != nil && baseOf(v) != AnyBase && (!isNumber || have.Base() != IntegerBase) {
+				q.failUnless(!at.exact)(CodeValue, arg.YAML, "what is compared with %q %v", q.call.Path.Name, err)
+			}
+		}
+	}
 }
 
 func (s spot) assigned(name string, wanted bool) *Assignment {

@@ -70,7 +70,7 @@ func (r *run) nearest(name string, candidates ...[]string) string {
 
 func nearest(name string, candidates []string) string {
 	lower := strings.ToLower(name)
-	best, limit := "", min(max(len(name)/3, 1), 3)
+	best, limit := "", min(max(len(name)/3, 1), 3, len(name)-1)
 	for _, candidate := range candidates {
 		if candidate == name || max(len(candidate)-len(name), len(name)-len(candidate)) > limit || len(name) > 200 {
 			continue

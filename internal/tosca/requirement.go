@@ -178,6 +178,9 @@ func (c *checker) readCapability(r *Requirement, n *yaml.Node) {
 		}
 		r.CapabilityName = name
 	case t != nil:
+		if r.CapabilityName != "" {
+			c.bend(CodeRefinement, n, "requirement %q is defined with the capability %q, which cannot be changed", r.Name, r.CapabilityName)
+		}
 		if r.CapabilityType != nil && !t.partial && !t.DerivesFrom(r.CapabilityType) {
 			c.bend(CodeTarget, n, "requirement %q needs a capability of type %s, which %s is not", r.Name, r.CapabilityType.Name, t.Name)
 		}
@@ -252,7 +255,7 @@ func (c *checker) checkCounts(n *Node) {
 		case all > def.Count.Max: // 1.x types often leave out their occurrences, which then are one
 			c.failUnless(c.Dialect != V20)(CodeCount, last.Key, "node %q has requirement %q %d times, but its type allows at most %d", n.Name, def.Name, all, def.Count.Max)
 		case last != nil && exact && mandatory < def.Count.Min:
-			c.bend(CodeCount, last.Key, "node %q must have requirement %q at least %d times, and has it %d", n.Name, def.Name, def.Count.Min, mandatory)
+			c.bend(CodeCount, last.Key, "requirement %q of node %q needs at least %d that are not optional, and has %d", def.Name, n.Name, def.Count.Min, mandatory)
 		}
 	}
 }

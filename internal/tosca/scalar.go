@@ -23,7 +23,7 @@ func (s Scalar) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // compare forgives the rounding that multipliers such as 0.001 bring.
 func (s Scalar) compare(other Scalar) int {
-	if math.Abs(s.Quantity-other.Quantity) <= 1e-15*math.Abs(s.Quantity) && !math.IsInf(s.Quantity, 0) {
+	if math.Abs(s.Quantity-other.Quantity) <= 1e-15*math.Abs(s.Quantity) {
 		return 0
 	}
 	return cmp.Compare(s.Quantity, other.Quantity)
@@ -99,6 +99,9 @@ func (u *Units) Parse(text string) (Scalar, error) {
 	unit, ok := u.find(name)
 	if !ok {
 		return Scalar{}, fmt.Errorf("must have one of the units %s", u.names())
+	}
+	if math.IsInf(number*unit.Multiplier, 0) {
+		return Scalar{}, errors.New("must be a smaller number")
 	}
 	if u.Whole && number != math.Trunc(number) {
 		return Scalar{}, errors.New("must be a whole number of its unit")

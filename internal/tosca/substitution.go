@@ -58,9 +58,9 @@ func (c *checker) valueMappings(b body, section string, sc *scope) (all []*Value
 	if n := b.get(section); n != nil && !isMap(n) {
 		c.wrongSection(b, section, "a map")
 	}
-	function, parameters, to := "get_property", &c.template.Inputs, ToInput
+	function, parameters, to, noun := "get_property", &c.template.Inputs, ToInput, "input"
 	if section == "attributes" {
-		function, parameters, to = "get_attribute", &c.template.Outputs, ToOutput
+		function, parameters, to, noun = "get_attribute", &c.template.Outputs, ToOutput, "output"
 	}
 	for key, value := range entries(b.get(section)) {
 		m := &ValueMapping{Origin: c.origin(key, value)}
@@ -79,12 +79,12 @@ func (c *checker) valueMappings(b body, section string, sc *scope) (all []*Value
 			c.refer(to, name)
 			m.Parameter, want = p.Name, &p.Schema
 		} else if m.Value = c.mappedValue(key, value, function, sc); m.Value == nil {
-			c.fail(CodeMapping, name, "%s must be mapped to one of the template's %s", flow(untyped(key)), map[Referent]string{ToInput: "inputs", ToOutput: "outputs"}[to]).
+			c.fail(CodeMapping, name, "%s must be mapped to one of the template's %ss", flow(untyped(key)), noun).
 				suggest(c.nearest(name.Value, parameters.Names()))
 			continue
 		}
 		subject := call(function, key)
-		c.queryCall(subject, append([]*yaml.Node{{Kind: yaml.ScalarNode, Tag: "!!str", Value: Self}}, words...), want, sc)
+		c.queryCall(subject, append([]*yaml.Node{{Kind: yaml.ScalarNode, Tag: "!!str", Value: Self}}, words...), want, label{noun, m.Parameter}, sc)
 		if m.Path = subject.Path; m.Path != nil {
 			all = append(all, m)
 		}
@@ -100,7 +100,7 @@ func (c *checker) mappedValue(key, value *yaml.Node, function string, sc *scope)
 		return nil
 	case isList(mapping) && len(mapping.Content) >= 2 && c.template.Nodes.Has(deref(mapping.Content[0]).Value):
 		inside := call(function, mapping)
-		c.queryCall(inside, mapping.Content, nil, &scope{})
+		c.queryCall(inside, mapping.Content, nil, label{}, &scope{})
 		if inside.Path == nil {
 			return broken(mapping)
 		}

@@ -21,7 +21,7 @@ func syntaxProblem(source []byte, err error) Problem {
 		line, _ = strconv.Atoi(number)
 		message = cause
 	}
-	has := func(part string) bool { return strings.Contains(message, part) }
+	has := func(part string) bool { return strings.Contains(err.Error(), part) }
 	mark := "" // the text to point at, if not the line's first
 	switch {
 	case has("expected ',' or"):
@@ -56,7 +56,7 @@ func syntaxProblem(source []byte, err error) Problem {
 	}
 	text := string(lines[line-1])
 	at := len(text) - len(strings.TrimLeft(text, " \t"))
-	if tab := strings.IndexByte(text[:at], '\t'); tab >= 0 {
+	if tab := strings.IndexByte(text[:at], '\t'); tab >= 0 && !has("escape") {
 		at, message = tab, "this line is indented with a tab; YAML allows only spaces"
 	} else if i := strings.Index(text, mark); mark != "" && i >= 0 {
 		at = i

@@ -2,6 +2,7 @@ package tosca
 
 import (
 	"cmp"
+	"slices"
 
 	"gopkg.in/yaml.v3"
 )
@@ -38,6 +39,8 @@ func (c *checker) defineType(t *Type) {
 	if n := b.get("version"); n != nil {
 		t.Version = c.typeVersion(n)
 	}
+	// A misspelt section leaves the type without what is in it.
+	t.partial = t.partial || b.broken || t.Parent != nil && t.Parent.partial
 	if t.Kind == InterfaceType {
 		return
 	}
@@ -208,14 +211,14 @@ func (c *checker) requirementDef(t *Type, key, value *yaml.Node, inherited *Requ
 	case inherited == nil && !t.partial && !b.broken:
 		c.bend(CodeMissingKey, key, "%s needs a value for \"capability\"", what)
 	}
-	if result := (matchKey{target: def.Node, capability: def.Capability}).match(); result.reason != "" && (capability != nil || b.get("node") != nil) {
-		c.warn(CodeTarget, key, "only a derived type can fulfil %s, as %s", what, result.reason)
-	}
 	sc := &scope{source: t, requirement: &Requirement{Def: def}}
 	if n := b.get("relationship"); n != nil {
 		def.Relationship = c.relationshipDef(n, def.Relationship, what, sc)
 	}
 	*sc.requirement = *def.assignment()
+	if capability != nil || b.get("node") != nil || b.get("relationship") != nil {
+		c.checkFulfillable(def)
+	}
 	if n := b.get("node_filter"); n != nil {
 		def.Filters = extend(def.Filters, c.filter(n, sc))
 	}
@@ -226,6 +229,17 @@ func (c *checker) requirementDef(t *Type, key, value *yaml.Node, inherited *Requ
 		}
 	}
 	return def
+}
+
+// checkFulfillable warns of a definition whose parts do not fit each other.
+func (c *checker) checkFulfillable(def *RequirementDef) {
+	if reason := (matchKey{target: def.Node, capability: def.Capability}).match().reason; reason != "" {
+		c.warn(CodeTarget, def.Key, "only a derived type can fulfil requirement %q, as %s", def.Name, reason)
+	}
+	if r := def.Relationship; r != nil && !allows(r.ValidCapabilities, def.Capability) &&
+		!slices.ContainsFunc(r.ValidCapabilities, func(t *Type) bool { return t.Kind == NodeType || t.DerivesFrom(def.Capability) }) {
+		c.warn(CodeTarget, def.Key, "requirement %q asks for a capability of type %s, at which a relationship of type %s cannot end", def.Name, def.Capability.Name, r.Name)
+	}
 }
 
 // requiredCapability reads the name of a capability type, or of a capability of def.Node.

@@ -85,6 +85,9 @@ func (c *checker) nextSteps(w *Workflow, b body, name string) (next []string) {
 	}
 	for _, n := range names {
 		if w.Steps.Has(n.Value) {
+			if n.Value == b.name && name == "on_success" {
+				c.fail(CodeCycle, n, "step %q follows itself, so it would never end", n.Value)
+			}
 			next = append(next, n.Value)
 		} else {
 			c.fail(CodeUnknownName, n, "workflow %q has no step %q", w.Name, n.Value).suggest(c.nearest(n.Value, w.Steps.Names()))

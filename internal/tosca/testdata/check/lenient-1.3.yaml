@@ -14,6 +14,7 @@ node_types:
       ports: {type: range, required: false, constraints: [in_range: [1, 100]]}
       level: {type: integer, required: no, constraints: [min_length: 1]} # BENT "read as false" # BENT "says nothing about"
       odd: {type: integer, required: false, constraints: [grater_than: 1]} # ERROR "did you mean "greater_than""
+      newer: {type: integer, default: 1, validation: {$greater_than: [$value, 5]}} # BENT "is called" # ERROR "must be more than 5"
       extra: {type: string, required: false, label: Extra} # BENT "so it is ignored"
 topology_template:
   inputs:

@@ -16,6 +16,10 @@ node_types:
       ratio: {type: float, required: false}
       tags: {type: list, entry_schema: string, required: false}
       kind: {type: string, value: pool}
+  Strict:
+    derived_from: Pool
+    properties:
+      least: {validation: {$greater_than: [$value, 5]}} # WARNING "inherited default 1 no longer applies"
 service_template:
   inputs:
     names: {type: list, entry_schema: string}
@@ -64,7 +68,7 @@ service_template:
       type: Pool
       properties:
         label: {$get_property: [second, label]}
-        least: {$quotient: [1, 0]} # ERROR "divides by zero"
+        least: {$remainder: [1, 0]} # ERROR "divides by zero"
         most: {$get_property: [pool, mots]} # ERROR "did you mean "most""
         ratio: {$get_attribute: [SELF, RELATIONSHIP, nothing, TARGET, x]} # BENT "has no requirement "nothing""
         tags: {$get_property: [pool, ALL, label]}
@@ -75,6 +79,17 @@ service_template:
         least: {$lenght: [abc]} # ERROR "did you mean "$length""
         most: $value # ERROR "only in a validation clause"
         ratio: {$round: [1, 2]} # ERROR "takes 1 argument, not 2"
+    third:
+      type: Strict
+      properties:
+        label: {$concat: [a, [b]]} # ERROR "texts or lists, not both"
+        most: {$quotient: [{$get_input: cpus}, 2]} # BENT "this gives float"
+        least: {$get_property: [first, tags]} # ERROR "property "least" is of type integer, but this gives list"
+      requirements:
+        - dependency:
+            node: Pool
+            node_filter: {$less_than: [{$get_property: [SELF, TARGET, least]}, few]} # BENT "must be a whole number"
+    fourth: {type: Strict} # ERROR "needs a value for property "least""
     twin: {copy: triplet} # ERROR "is a copy itself"
     triplet: {copy: plain}
     plain: {type: Pool}

@@ -25,12 +25,15 @@ data_types:
       high: {type: float, default: 10}
       inner: {type: Span, required: false}
     validation: {$greater_or_equal: [{$value: [high]}, {$value: [lwo]}]} # ERROR "no part lwo; did you mean "low""
+  Endless:
+    properties:
+      more: {type: Endless, default: {}} # ERROR "would hold itself"
   Wrong:
     derived_from: Port
     validation: {$less_than: [$value, many]} # ERROR "must be a whole number"
   NotACondition:
     derived_from: Port
-    validation: {$sum: [1, 2]} # ERROR "must be true or false"
+    validation: {$sum: [1, 2]} # ERROR "is of type boolean, but this gives integer"
   NoDollar:
     derived_from: Port
     validation: {less_than: [$value, 5]} # ERROR "did you mean "$less_than""
