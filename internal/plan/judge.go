@@ -101,10 +101,16 @@ func (s *search) refusal(l *link) string {
 	var sources []string
 	if r := l.target.resource; r != nil {
 		if c := r.capability(l.capability); c != nil {
+			if c.Internal {
+				return l.capability + " serves only its own service"
+			}
 			sources = c.Sources
 		}
 	} else if t := l.target.template.Type; t != nil && t.Capabilities.Has(l.capability) {
 		def := t.Capabilities.Get(l.capability)
+		if !s.named && l.source.scope == l.target.scope && onlyFrom(l.target.template, l.capability, "external") {
+			return l.capability + " serves only other services"
+		}
 		sources = validSources(def)
 		if most := def.Count.Max; most > 0 && int64(len(l.target.incoming)) >= most && most <= l.target.arrivals(l.capability) {
 			return fmt.Sprintf("%s takes no more than %d", l.capability, most)

@@ -79,6 +79,9 @@ func (f *frame) follow(path *tosca.Path) (route, error) {
 			if err := f.step(&r, at, step, path); err != nil {
 				return r, err
 			}
+			if len(r.places) > MaxRelationships {
+				return r, fmt.Errorf("has a path that leads to more than the limit of %d places", MaxRelationships)
+			}
 		}
 	}
 	return r, nil

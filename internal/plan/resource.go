@@ -34,6 +34,8 @@ type Capability struct {
 	Properties Typed    `json:"properties,omitempty"`
 	// Sources has the IDs of the node types that may target it. Empty allows all.
 	Sources []string `json:"sources,omitempty"`
+	// Internal is set when only the nodes of its own service may target it.
+	Internal bool `json:"internal,omitempty"`
 }
 
 // A Link is a relationship from one resource to another, for filters to follow.
@@ -116,7 +118,8 @@ func (p *Plan) Resources(id func(node string) string) []*Resource {
 		r := &Resource{ID: id(n.ID), Name: n.ID, Type: n.Type, Lineage: n.Lineage,
 			Properties: sealed(n.Properties), Attributes: sealed(n.Attributes)}
 		for name, def := range n.Template.Type.Capabilities.All() {
-			c := Capability{Name: name, Properties: sealed(n.Capabilities[name]), Sources: validSources(def)}
+			c := Capability{Name: name, Properties: sealed(n.Capabilities[name]), Sources: validSources(def),
+				Internal: onlyFrom(n.Template, name, "internal")}
 			// The substituted node offers this one. To offer it twice would double its capacity.
 			if !slices.Contains(n.mapped, name) {
 				c.Lineage = def.Type.Lineage()
@@ -260,4 +263,11 @@ func untag(v any) (any, bool) {
 	}
 	typed, violations := tosca.Convert(entries["text"], &tosca.Schema{Type: &t}, nil)
 	return typed, len(violations) == 0
+}
+
+// onlyFrom reports whether a capability's directives allow just one side:
+// "internal" or "external".
+func onlyFrom(n *tosca.Node, capability, side string) bool {
+	c := n.Capabilities.Get(capability)
+	return c != nil && len(c.Directives) == 1 && c.Directives[0] == side
 }

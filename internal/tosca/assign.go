@@ -1,6 +1,7 @@
 package tosca
 
 import (
+	"fmt"
 	"slices"
 
 	"gopkg.in/yaml.v3"
@@ -21,7 +22,7 @@ func (c *checker) assign(b body, section string, into *Table[*Assignment], defs 
 				a.Def = defs.Get(key.Value)
 			}
 			if a.Def == nil && defs != nil && !of.partial {
-				slips = append(slips, c.unknownMember(b, "property", key, defs))
+				slips = append(slips, c.unknownMember(b, "property", key, defs, of))
 			}
 			sc.holder = a
 			c.setAssignment(into, a, value, "property", sc)
@@ -55,9 +56,18 @@ func (c *checker) setAssignment(into *Table[*Assignment], a *Assignment, value *
 }
 
 // unknownMember reports a name that defs lack, and returns the one meant, if any.
-func (c *checker) unknownMember(b body, noun string, key *yaml.Node, defs *Table[*Property]) string {
+func (c *checker) unknownMember(b body, noun string, key *yaml.Node, defs *Table[*Property], of *Type) string {
 	near := c.nearest(key.Value, defs.Names())
-	c.fail(CodeUnknownName, key, "%s has no %s %q", b.what(), noun, key.Value).suggest(near)
+	p := c.fail(CodeUnknownName, key, "%s has no %s %q", b.what(), noun, key.Value)
+	if of.Kind == NodeType && defs == &of.Properties {
+		for name, capability := range of.Capabilities.All() {
+			if capability.Properties.Has(key.Value) {
+				p.Message += fmt.Sprintf("; it belongs to the capability %q", name)
+				return ""
+			}
+		}
+	}
+	p.suggest(near)
 	return near
 }
 
@@ -129,7 +139,7 @@ func (c *checker) assignAttributes(b body, into *Table[*Assignment], attributes,
 				a.Def = properties.Get(key.Value)
 			}
 			if a.Def == nil && !of.partial {
-				c.unknownMember(b, "attribute", key, attributes)
+				c.unknownMember(b, "attribute", key, attributes, of)
 			}
 		}
 		if isExtendedAttribute(value, a.Def) {

@@ -160,6 +160,7 @@ func (f *File) addAliases() {
 		}
 		f.aliases[kind] = aliases
 	}
+	f.aliases[DataType]["null"] = primitive(NilBase).Type
 }
 
 // primitives holds the data types that are part of the language.

@@ -158,6 +158,9 @@ func (c *checker) filter(n *yaml.Node, sc *scope) *Expr {
 			properties = &candidate.Capabilities.Get(key.Value).Properties
 		} else if t := c.Lookup(CapabilityType, key.Value); t != nil {
 			step.Name, step.Type, properties = "", t, &t.Properties
+		} else if candidate != nil && !candidate.partial {
+			c.warn(CodeUnknownName, key, "the type that is filtered has no capability %q, so only a derived one can match", key.Value).
+				suggest(c.nearest(key.Value, candidate.Capabilities.Names()))
 		}
 		filter := c.body(value, &filterGrammar, "")
 		clauses = append(clauses, c.propertyFilters(filter, extend(toNode, step), properties, &inner)...)

@@ -139,7 +139,7 @@ func (c *checker) failUnless(clear bool) reporter {
 }
 
 func (c *checker) typeOr(kind Kind, n *yaml.Node, report reporter) *Type {
-	if n = deref(n); isNull(n) || isScalar(n) && n.Value == "" {
+	if n = deref(n); isScalar(n) && (n.Value == "" || n.Value == "~") {
 		c.fail(CodeMissingKey, n, "the name of %s type is missing here", withArticle(kind.String()))
 		return nil
 	}
@@ -177,6 +177,9 @@ func (c *checker) unknownType(kind Kind, n *yaml.Node, report reporter) *Type {
 		return nil
 	}
 	near := c.nearestType(kind, n.Value)
+	if meant := foreignTypeName(n.Value); meant != "" && kind == DataType {
+		near = meant
+	}
 	if strings.EqualFold(near, n.Value) {
 		c.bend(CodeUnknownType, n, "%s type %q is written %q", kind, n.Value, near).Suggestion = near
 		return c.Lookup(kind, near)
@@ -193,6 +196,12 @@ func (c *checker) unknownType(kind Kind, n *yaml.Node, report reporter) *Type {
 		p.Message += "; for the Simple Profile's types, import the profile " + SimpleProfile
 	}
 	return nil
+}
+
+// foreignTypeName returns what TOSCA calls a type of another language, or "".
+func foreignTypeName(name string) string {
+	return map[string]string{"int": "integer", "str": "string", "bool": "boolean", "number": "float", "double": "float",
+		"array": "list", "dict": "map", "object": "map"}[name]
 }
 
 func withArticle(noun string) string {

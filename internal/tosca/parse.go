@@ -1,6 +1,8 @@
 package tosca
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -16,6 +18,13 @@ type document struct {
 // ParseData reads YAML or JSON, such as a file of inputs, as data for Convert.
 // An empty file gives nil.
 func ParseData(name string, source []byte) (any, error) {
+	if json.Valid(source) { // whose surrogate pairs YAML lacks
+		decoder := json.NewDecoder(bytes.NewReader(source))
+		decoder.UseNumber()
+		var data any
+		err := decoder.Decode(&data)
+		return data, err
+	}
 	doc := parse(source)
 	for _, p := range doc.problems {
 		if p.File = name; p.Severity == Error {

@@ -176,10 +176,23 @@ func (c *checker) requirementMapping(t *Type, key, value *yaml.Node) *Requiremen
 	}
 	for _, target := range targets {
 		if mapped := c.mappedRequirement(deref(target)); mapped.Node != nil {
+			c.checkMappedCapability(t.Requirements.Get(m.Name), mapped, target)
 			m.Targets = append(m.Targets, mapped)
 		}
 	}
 	return m
+}
+
+// checkMappedCapability warns where the target that is passed in may not have what is needed inside.
+func (c *checker) checkMappedCapability(outer *RequirementDef, mapped MappedRequirement, at *yaml.Node) {
+	if outer == nil || outer.Capability == nil || mapped.Requirement == "" {
+		return
+	}
+	inner := mapped.Node.Type.Requirements.Get(mapped.Requirement)
+	if inner != nil && inner.Capability != nil && !outer.Capability.Is(inner.Capability.ID) && !inner.Capability.Is(outer.Capability.ID) {
+		c.warn(CodeMapping, at, "requirement %q is met by a capability of type %s, but %q of node %q needs one of type %s",
+			outer.Name, outer.Capability.Name, inner.Name, mapped.Node.Name, inner.Capability.Name)
+	}
 }
 
 // isMemberPair tells [node, requirement] from a list of two selectable nodes.

@@ -161,6 +161,10 @@ func keepRefined[T comparable](owner *File, into, refined, original *Table[T]) {
 }
 
 func (c *checker) countRange(n *yaml.Node, name string, otherwise Range) Range {
+	if count, ok := resolvePlain(n.Value).(int64); ok && count >= 0 {
+		c.bend(CodeShape, n, "%s is a range; write [%d, %[2]d]", name, count)
+		return Range{count, count}
+	}
 	r, ok := c.literal(n, primitive(RangeBase), label{noun: name}).(Range)
 	if ok && r.Min < 0 {
 		c.fail(CodeValue, n, "%s cannot start below 0", name)

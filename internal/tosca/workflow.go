@@ -86,7 +86,7 @@ func (c *checker) nextSteps(w *Workflow, b body, name string) (next []string) {
 	for _, n := range names {
 		if w.Steps.Has(n.Value) {
 			if n.Value == b.name && name == "on_success" {
-				c.fail(CodeCycle, n, "step %q follows itself, so it would never end", n.Value)
+				c.warn(CodeCycle, n, "step %q follows itself, so it would never end", n.Value)
 			}
 			next = append(next, n.Value)
 		} else {

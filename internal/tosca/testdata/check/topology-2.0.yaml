@@ -28,6 +28,7 @@ service_template:
     server:
       type: Compute
       count: -1 # ERROR "cannot be negative"
+      properties: {num_cpus: 2} # ERROR "it belongs to the capability "host""
       capabilities:
         hots: {} # ERROR "did you mean "host""
         host:
