@@ -75,9 +75,9 @@ func TestCapabilityDirectivesLimitWhoMayConnect(t *testing.T) {
 		return "\n    own: {type: Db, capabilities: {access: {directives: [" + side + "]}}}"
 	}
 	for side, want := range map[string][2]int{"internal": {1, 0}, "external": {0, 1}} {
-		inside := client(t, `{optional: true, directives: [internal]}`, database(side))
+		inside := client(t, `{optional: true, directives: [internal]}`+database(side), "")
 		outside := client(t, `{optional: true}`, "")
-		outside.Inventory = inventory(t, "  node_templates:"+database(side))
+		outside.Inventory = inventory(t, database(side))
 		if got := [2]int{len(mustPlan(t, inside).Relationships), len(mustPlan(t, outside).Relationships)}; got != want {
 			t.Errorf("%s: relationships from inside and outside are %v, want %v", side, got, want)
 		}

@@ -126,7 +126,7 @@ func (c *checker) inRange(n *yaml.Node, subject *Expr, s *Schema, sc *scope) *Ex
 
 // checkPattern reports whether a regular expression can be used.
 func (c *checker) checkPattern(pattern string, at *yaml.Node) bool {
-	_, err := compilePattern(pattern)
+	err := CheckPattern(pattern)
 	if err != nil {
 		c.fail(CodeConstraint, at, "the pattern cannot be read: %v", err)
 	}

@@ -52,6 +52,8 @@ service_template:
 		`{$valid_values: [{$get_input: size}, [1 GB, 10000000000 B]]}`:          "true",
 		`{$matches: [abc1, "[a-z]+"]}`:                                          "true",
 		`{$matches: [abc1, "^[a-z]+$"]}`:                                        "false",
+		`{$matches: [abc, "^(?=.*[0-9]).{1,2048}$"]}`:                           "false",
+		`{$matches: [abc1, "^(?=.*[0-9]).{1,2048}$"]}`:                          "true",
 		`{$has_prefix: [[1, 2, 3], [1, 2]]}`:                                    "true",
 		`{$has_suffix: [[1, 2, 3], [1, 2]]}`:                                    "false",
 		`{$contains: [[1, 2, 3], [1, 3]]}`:                                      "false",

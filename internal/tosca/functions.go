@@ -1,14 +1,10 @@
 package tosca
 
 import (
-	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // A function is a built-in function.
@@ -137,27 +133,3 @@ func FunctionNames(d Dialect) []string {
 }
 
 func onlyV1(name string) bool { return name == "get_operation_output" || name == "get_nodes_of_type" }
-
-var patterns = sync.OnceValue(func() *lru.Cache[string, *regexp.Regexp] {
-	cache, _ := lru.New[string, *regexp.Regexp](512) // fails only for a size below one
-	return cache
-})
-
-func compilePattern(pattern string) (*regexp.Regexp, error) {
-	if re, ok := patterns().Get(pattern); ok {
-		return re, nil
-	}
-	re, err := regexp.Compile(pattern)
-	if err == nil {
-		patterns().Add(pattern, re)
-	}
-	return re, err
-}
-
-func matches(text, pattern any) (bool, error) {
-	re, err := compilePattern(Format(pattern))
-	if err != nil {
-		return false, fmt.Errorf("has a pattern that cannot be read: %w", err)
-	}
-	return re.MatchString(Format(text)), nil
-}
