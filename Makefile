@@ -14,7 +14,7 @@ NODE_BIN := node_modules/.bin
 # PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
 PACKAGES ?= ./...
 
-.PHONY: run build test test-targets bench generate views scripts format lint lint-go lint-browser lint-generated dist
+.PHONY: run build test test-targets bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
 
 run:
 	go run ./cmd/libretto serve
@@ -33,6 +33,16 @@ bench:
 	go test -p 1 -run '^$$' -bench '^BenchmarkBudget' -timeout 30m $(PACKAGES)
 
 generate: views scripts
+
+# The built-in profile comes from a real API server, so "generate" leaves it alone.
+KUBERNETES_KINDS := ClusterRole ClusterRoleBinding ConfigMap CronJob DaemonSet Deployment HorizontalPodAutoscaler Ingress Job \
+	Namespace NetworkPolicy PersistentVolumeClaim PodDisruptionBudget Role RoleBinding Secret Service ServiceAccount StatefulSet
+kubernetes-profile:
+	set -e; server=internal/target/kubernetes/server.sh; dir=$$(mktemp -d); trap '$$server stop $$dir; rm -r $$dir' EXIT; \
+	$$server install; $$server start $$dir >/dev/null; \
+	go run ./cmd/libretto profile --kubeconfig $$dir/kubeconfig --name libretto.kubernetes:1.34 \
+		$(addprefix --kind ,$(KUBERNETES_KINDS)) >$$dir/profile.yaml; \
+	cat $$dir/profile.yaml >internal/tosca/profiles/kubernetes-1.34.yaml
 
 views: $(TEMPL)
 	$(TEMPL) generate -log-level warn

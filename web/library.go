@@ -30,6 +30,7 @@ func (s *Server) libraryRoutes() {
 	s.get("/library/files/:id/download", auth.Designer, s.downloadLibraryFile)
 	s.post("/library/files/:id/remove", auth.Designer, s.removeLibraryFile)
 	s.libraryAPI()
+	s.libraryKubernetesRoutes()
 }
 
 func (s *Server) searchTypes(c echo.Context) (err error) {

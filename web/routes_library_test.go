@@ -5,6 +5,7 @@ import "libretto/internal/auth"
 func init() {
 	allow(auth.Designer,
 		"GET /library", "GET /library/types/:source/:kind/:name", "GET /library/upload",
+		"GET /library/kubernetes", "POST /library/kubernetes", "POST /api/v1/library/kubernetes",
 		"GET /library/files", "POST /library/files",
 		"GET /library/files/:id", "GET /library/files/:id/download", "POST /library/files/:id/remove",
 		"GET /api/v1/library/files", "POST /api/v1/library/files",
