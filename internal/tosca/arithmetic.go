@@ -26,10 +26,7 @@ var (
 
 var errOverflow = errors.New("gives a number too large for an integer")
 
-// Add returns the sum of two numbers, or of two scalars of one kind.
-func Add(a, b any) (any, error) { return add.apply(a, b) }
-
-// Subtract returns a minus b, for what Add takes.
+// Subtract returns a minus b, of two numbers or two scalars of one kind.
 func Subtract(a, b any) (any, error) { return subtract.apply(a, b) }
 
 func fold(op operator) func(args []any) (any, error) {
