@@ -8,7 +8,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"libretto/catalog/form"
 	"libretto/internal/splice"
 	"libretto/internal/tosca"
 )
@@ -184,85 +183,4 @@ func clausesOf(validation *tosca.Expr) []Clause {
 		}
 	}
 	return clauses
-}
-
-func (e *editor) makeOptional() error {
-	n, name, err := e.countInput("with_%s")
-	if err != nil {
-		return err
-	}
-	hints := splice.Pair(form.HintLabel, splice.Text("Include "+strings.ToLower(form.Label(n.Name))))
-	put(hints, form.HintChoices, splice.Flow(splice.Map(splice.Plain("1"), splice.Text("Yes"), splice.Plain("0"), splice.Text("No"))))
-	e.addCountInput(n, name, "1", Clause{Operator: "valid_values", Value: json.RawMessage("[1,0]")}, hints)
-
-	// What runs on the node goes with it, and what merely uses it must be able to do without.
-	for _, other := range e.t.Nodes.Values() {
-		if other == n {
-			continue
-		}
-		if isHostedOn(other, n) {
-			if other.Count == nil {
-				e.set(e.nodePath(other.Name).To("count"), e.call("get_input", splice.Text(name)))
-			}
-			continue
-		}
-		for _, a := range e.assignments(other, func(r *tosca.Requirement) bool {
-			return r.Target != nil && (r.Target == n || isHostedOn(r.Target, n))
-		}) {
-			e.lengthen(a.path, "node")
-			e.set(a.path.To("optional"), splice.Plain("true"))
-		}
-	}
-	e.say("Make %s optional", n.Name)
-	return nil
-}
-
-func (e *editor) makeRepeated() error {
-	n, name, err := e.countInput("%s_count")
-	if err != nil {
-		return err
-	}
-	present, least := "1", "1"
-	if count, ok := n.Count.Constant(); ok {
-		if present = fmt.Sprint(count); present == "0" {
-			least = "0"
-		}
-	}
-	e.addCountInput(n, name, present, Clause{Operator: "greater_or_equal", Value: json.RawMessage(least)}, nil)
-	e.say("Make %s repeatable", n.Name)
-	return nil
-}
-
-// countInput finds the node whose count is to come from an input, and that input's name.
-func (e *editor) countInput(pattern string) (*tosca.Node, string, error) {
-	n, err := e.node(e.op.Node)
-	if err != nil {
-		return nil, "", err
-	}
-	if e.t.Dialect != tosca.V20 {
-		return nil, "", refuse(Invalid, "Only TOSCA 2.0 can make a node optional or repeatable, and this file is %s.", e.t.Dialect)
-	}
-	if n.Count != nil && n.Count.Kind != tosca.Constant {
-		return nil, "", refuse(Invalid, "The count of %s comes from an input or a function already.", n.Name)
-	}
-	name := cmp.Or(e.op.Name, freeName(fmt.Sprintf(pattern, snakeCase(n.Name)), e.t.Inputs.Has))
-	if input := e.t.Inputs.Get(name); input != nil && input.Base() != tosca.IntegerBase {
-		return nil, "", refuse(Invalid, "The input %s is not an integer, so it cannot be a count.", name)
-	}
-	return n, name, validName(name)
-}
-
-func (e *editor) addCountInput(n *tosca.Node, name, initial string, allowed Clause, hints *yaml.Node) {
-	e.set(e.nodePath(n.Name).To("count"), e.call("get_input", splice.Text(name)))
-	if e.t.Inputs.Has(name) {
-		return
-	}
-	validation, err := e.constraints([]Clause{allowed})
-	e.try(err)
-	body := splice.Pair("type", splice.Text("integer"))
-	put(body, "default", splice.Plain(initial))
-	put(body, "validation", validation)
-	put(body, "metadata", hints)
-	e.set(sectionOf(e.t, KindInput).To(name), body)
-	e.out.Created = []string{name}
 }

@@ -1,0 +1,41 @@
+package edit
+
+import (
+	"slices"
+	"testing"
+
+	"libretto/internal/plan"
+	"libretto/internal/tosca"
+)
+
+func TestRepeatedHostTakesItsGuestsAlong(t *testing.T) {
+	d := newDraft(tosca.Single("main.yaml", []byte(`tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    lb: {type: LoadBalancer, requirements: [application: app]}
+    app: {type: WebApplication, requirements: [host: {node: web}, dependency: cache]}
+    web: {type: WebServer, requirements: [host: vm]}
+    vm: {type: Compute}
+    cache: {type: Compute}
+`)), tosca.Options{})
+	d.must(t, `{"op":"make_repeated","node":"vm"}`)
+	d.must(t, `{"op":"rename_node","node":"vm","to":"server"}`)
+	p, err := plan.Make(t.Context(), plan.Request{Template: d.t, Inputs: map[string]any{"vm_count": int64(2)}})
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, d.text())
+	}
+	var got []string
+	for _, r := range p.Relationships {
+		got = append(got, r.Source+" "+r.Target)
+	}
+	slices.Sort(got)
+	want := []string{
+		"app[0] cache", "app[0] web[0]", "app[1] cache", "app[1] web[1]",
+		"lb app[0]", "lb app[1]", "web[0] server[0]", "web[1] server[1]",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the plan connects %q in\n%s", got, d.text())
+	}
+}
