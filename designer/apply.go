@@ -76,7 +76,7 @@ func (r *room) apply(ctx context.Context, actor auth.Actor, op edit.Op, request 
 	if errors.Is(err, errWouldBreak) {
 		return result, refuse(edit.Invalid, "This would leave the draft without a readable TOSCA template, so nothing was changed.")
 	}
-	result.Text = outcome.Text
+	result.Text, result.Note = outcome.Text, outcome.Note
 	return result, err
 }
 

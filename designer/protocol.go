@@ -102,4 +102,5 @@ type Result struct {
 	Summary  string   `json:"summary,omitempty" doc:"What was done, in words"`
 	Created  []string `json:"created,omitempty" doc:"The names of the nodes or inputs that it made"`
 	Text     string   `json:"text,omitempty" doc:"What copy copied"`
+	Note     string   `json:"note,omitempty" doc:"What else a deletion removed"`
 }

@@ -54,10 +54,11 @@ func nextUnit(text []byte) (size, units int) {
 }
 
 // unitsIn is the length that the editor gives to a part of a file.
-func unitsIn(text []byte) (length int) {
-	for len(text) > 0 {
-		size, units := nextUnit(text)
-		text, length = text[size:], length+units
+func unitsIn(text []byte) int {
+	length := utf8.RuneCount(text) - bytes.Count(text, []byte("\r\n"))
+	// These begin the characters of four bytes, which take two units.
+	for lead := byte(0xF0); lead <= 0xF4; lead++ {
+		length += bytes.Count(text, []byte{lead})
 	}
 	return length
 }

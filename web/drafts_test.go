@@ -200,7 +200,7 @@ func BenchmarkBudgetEdit(b *testing.B) {
 				`{"op":"delete_node","node":"extra"}`,
 			}
 			var times []time.Duration
-			sent := 0
+			var sizes []int
 			for i := 0; b.Loop(); i++ {
 				round := i / len(ops)
 				tier := fmt.Sprint(round * 7 % (nodes / 5))
@@ -208,13 +208,16 @@ func BenchmarkBudgetEdit(b *testing.B) {
 				op := strings.NewReplacer("TIER", tier, "ROUND", fmt.Sprint(round), "POSITION", moved).Replace(ops[i%len(ops)])
 				start := time.Now()
 				ann.send(`{"type":"op","id":%d,"op":%s}`, i+1, op)
-				sent += len(bob.await("change"))
+				sizes = append(sizes, len(bob.await("change")))
 				times = append(times, time.Since(start))
 				ann.await("done")
 			}
 			slices.Sort(times)
 			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
-			b.ReportMetric(float64(sent)/float64(len(times)), "B/change")
+			slices.Sort(sizes)
+			b.ReportMetric(float64(sizes[len(sizes)/2]), "median-B")
+			b.ReportMetric(float64(sizes[len(sizes)*95/100]), "p95-B")
+			b.ReportMetric(float64(slices.Max(sizes)), "largest-B")
 		})
 	}
 }

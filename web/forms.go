@@ -3,6 +3,7 @@ package web
 import (
 	"html/template"
 	"net/http"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -13,6 +14,7 @@ import (
 	"libretto/designer/inspector"
 	"libretto/internal/auth"
 	"libretto/internal/plan"
+	"libretto/internal/tosca"
 	inspectorview "libretto/views/inspector"
 )
 
@@ -33,7 +35,16 @@ func (s *Server) inspected(c echo.Context) (inspector.Draft, *designer.Snapshot,
 	matches := func(node, requirement string) (*plan.Selection, error) {
 		return s.inventory.Matches(ctx, actor, snapshot.Good, node, requirement)
 	}
-	return inspector.Draft{Template: snapshot.Good, Bundle: snapshot.Bundle, Matches: matches}, snapshot, nil
+	substitutes := func(t *tosca.Type) (names []string, err error) {
+		releases, err := s.catalog.Substitutes(ctx, actor)
+		for _, release := range releases {
+			if plan.Serves(release.Template.Substitution.Type, t) && !slices.Contains(names, release.Item.Name) {
+				names = append(names, release.Item.Name)
+			}
+		}
+		return names, err
+	}
+	return inspector.Draft{Template: snapshot.Good, Bundle: snapshot.Bundle, Matches: matches, Substitutes: substitutes}, snapshot, nil
 }
 
 func (s *Server) showInspector(c echo.Context) error {

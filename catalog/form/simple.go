@@ -81,7 +81,8 @@ func (quantity) show(s *Slot, v any) {
 		usual = append(usual, s.cast("1 "+unit))
 	}
 	for _, v := range usual {
-		if scalar, ok := v.(tosca.Scalar); ok {
+		// "At least 0 MB" says nothing about the usual unit.
+		if scalar, ok := v.(tosca.Scalar); ok && tosca.Format(scalar.Number) != "0" {
 			s.Extra = cmp.Or(s.Extra, scalar.Unit)
 		}
 	}

@@ -16,6 +16,7 @@ type box struct {
 	host   *box
 	guests []*box
 	links  []link // the arrows between different guests, or what they hold
+	heads  int    // how many arrows end here
 	depth  int
 	placed bool
 }
@@ -107,6 +108,7 @@ func (p *Picture) connect(boxes map[string]*box) []*arrow {
 		}
 		a := &arrow{Edge: edge, tail: boxes[edge.From], head: boxes[edge.To]}
 		arrows[i] = a
+		a.head.heads++
 		from, to := a.tail, a.head
 		for from.host != to.host {
 			if from.depth > to.depth {

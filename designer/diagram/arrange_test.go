@@ -215,3 +215,14 @@ func BenchmarkArrangeTangle(b *testing.B) {
 		})
 	}
 }
+
+func TestNearlyLevelArrowJoinsTheOthers(t *testing.T) {
+	p := &Picture{
+		Nodes: []*Node{{ID: "a"}, {ID: "b"}, {ID: "log"}},
+		Edges: []*Edge{{From: "a", To: "log", Label: "uses"}, {From: "b", To: "log", Label: "uses"}},
+	}
+	p.Arrange(Positions{"a": {Y: 8}, "b": {Y: 120}, "log": {X: 400}}, nil)
+	if a, b := p.Edges[0].Route, p.Edges[1].Route; a[len(a)-1] != b[len(b)-1] {
+		t.Errorf("the routes are %v and %v", a, b)
+	}
+}

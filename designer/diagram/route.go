@@ -156,7 +156,12 @@ func (a *arrow) directRoutes() [][]Point {
 
 	var routes [][]Point
 	if abs(from.Y-to.Y) <= 2*gridStep {
-		routes = append(routes, []Point{from, {to.X, from.Y}})
+		// One end gives way to a straight line: the tail, if the head is where other arrows join.
+		y := from.Y
+		if a.head.heads > 1 {
+			y = to.Y
+		}
+		routes = append(routes, []Point{{from.X, y}, {to.X, y}})
 	} else {
 		for _, x := range lanes {
 			routes = append(routes, []Point{from, {x, from.Y}, {x, to.Y}, to})

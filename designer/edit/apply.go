@@ -29,6 +29,7 @@ type Outcome struct {
 	Summary string
 	Created []string
 	Text    string
+	Note    string // what else it does, that one might miss
 }
 
 // Unreadable reports whether a template's text is too broken to draw or to operate on.
@@ -98,6 +99,7 @@ func applyBatch(start State, t *tosca.Template, batch Op, check Checker) (Outcom
 		all.Change = then(start, all.Change, state, one.Change, next)
 		all.Created = append(all.Created, one.Created...)
 		all.Text += one.Text
+		all.Note = cmp.Or(all.Note, one.Note)
 		if all.Summary == "" && !one.Change.Empty() {
 			all.Summary = one.Summary
 		}

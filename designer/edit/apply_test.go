@@ -146,7 +146,7 @@ func TestOperationsChangeOnlyTheirLines(t *testing.T) {
 		{"a property to an input that exists", "shop", `{"op":"property_to_input","node":"db","property":"port","name":"port"}`,
 			`+port: { get_input: port }`},
 		{"repeatable", "anchors", `{"op":"make_repeated","node":"three"}`,
-			`+inputs: | +three_count: | +type: integer | +default: 1 | +validation: | +$greater_or_equal: [$value, 1] | +count: {$get_input: three_count}`},
+			`+inputs: | +three_count: | +type: integer | +default: 1 | +validation: | +$and: | +- $greater_or_equal: [$value, 1] | +- $less_or_equal: [$value, 10] | +count: {$get_input: three_count}`},
 		{"a count in 1.3", "shop", `{"op":"set_count","node":"web","value":3}`, `+occurrences: [0, UNBOUNDED] | +instance_count: 3`},
 		{"constraints in 1.3", "shop", `{"op":"set_constraints","kind":"input","name":"port","filter":[{"operator":"in_range","value":[1,9999]}]}`,
 			`+constraints: | +- in_range: [1, 9999]`},
@@ -265,6 +265,16 @@ func TestPasteBringsTypesAndRenames(t *testing.T) {
 	}
 	if d.Positions["münchen_2"] != (Point{1, 2}) || d.Positions["two_2"] != (Point{8, 9}) {
 		t.Errorf("positions: %v", d.Positions)
+	}
+}
+
+func TestDeletionSaysWhatGoesWithIt(t *testing.T) {
+	note := sample(t, "shop").must(t, `{"op":"delete_node","node":"db"}`).Note
+	if !strings.Contains(note, "name of db_2") || strings.Contains(note, "web") {
+		t.Errorf("the note is %q", note)
+	}
+	if note := sample(t, "flow").must(t, `{"op":"delete_node","node":"httpd"}`).Note; note != "" {
+		t.Errorf("where only arrows go, the note is %q", note)
 	}
 }
 

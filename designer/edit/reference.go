@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -166,8 +167,39 @@ func (e *editor) deleteWithReferences(to tosca.Referent, names map[string]bool, 
 	for _, u := range e.references(tosca.ToOutput, outputs) {
 		doomed = append(doomed, e.dependent(u.path))
 	}
+	e.out.Note = lossesNote(paths, doomed[len(paths):])
 	e.bridgeSteps(doomed)
 	e.remove(doomed...)
+}
+
+// lossesNote names what a deletion takes along, other than arrows, whose going is plain to see.
+func lossesNote(deleted, dependents []splice.Path) string {
+	const mostNamed = 4
+	var losses []string
+	for _, path := range dependents {
+		if len(path) < 3 || path[len(path)-2] == "requirements" || slices.ContainsFunc(deleted, path.HasPrefix) {
+			continue
+		}
+		loss := "part of the " + strings.ReplaceAll(fmt.Sprint(path[1]), "_", " ")
+		switch {
+		case !isTopology(path[0]):
+			loss = fmt.Sprint("part of ", path[1])
+		case path[1] == "outputs":
+			loss = fmt.Sprint("the output ", path[2])
+		case path[1] == "node_templates":
+			loss = fmt.Sprint(path[len(path)-1], " of ", path[2])
+		}
+		if len(losses) <= mostNamed && !slices.Contains(losses, loss) {
+			losses = append(losses, loss)
+		}
+	}
+	if len(losses) == 0 {
+		return ""
+	}
+	if len(losses) > mostNamed {
+		losses[mostNamed] = "and more"
+	}
+	return "Deleted with it: " + strings.Join(losses, ", ") + "."
 }
 
 // inlineDefault puts an input's default in place of the call of get_input that path leads into.

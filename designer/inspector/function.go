@@ -85,15 +85,36 @@ func (s source) call(d tosca.Dialect, self *tosca.Node) object {
 	return object{"$" + s.function: append(path, s.def.Name)}
 }
 
-// sources yields the inputs, the properties that have a value, and the attributes.
-func (d Draft) sources() iter.Seq[source] {
+// neighboursFirst returns the nodes, beginning with one and all that it needs, the nearest first.
+func (d Draft) neighboursFirst(start *tosca.Node) []*tosca.Node {
+	var nodes []*tosca.Node
+	listed := map[*tosca.Node]bool{nil: true}
+	list := func(n *tosca.Node) {
+		if !listed[n] {
+			listed[n], nodes = true, append(nodes, n)
+		}
+	}
+	list(start)
+	for i := 0; i < len(nodes); i++ {
+		for _, r := range nodes[i].Requirements {
+			list(r.Target)
+		}
+	}
+	for _, n := range d.Nodes.Values() {
+		list(n)
+	}
+	return nodes
+}
+
+// sources yields the inputs, the properties that have a value, and the attributes. near may be nil.
+func (d Draft) sources(near *tosca.Node) iter.Seq[source] {
 	return func(yield func(source) bool) {
 		for _, input := range d.Inputs.Values() {
 			if !yield(source{function: "get_input", def: input}) {
 				return
 			}
 		}
-		for _, node := range d.Nodes.Values() {
+		for _, node := range d.neighboursFirst(near) {
 			if slices.ContainsFunc(sourcesOf(node), func(s source) bool { return !yield(s) }) {
 				return
 			}
@@ -108,7 +129,8 @@ func sourcesOf(node *tosca.Node) []source {
 	var all []source
 	add := func(via string, properties, attributes []*tosca.Property, value func(string) *tosca.Expr) {
 		for _, def := range properties {
-			if value(def.Name) != nil {
+			// A node from the inventory brings values that the template does not know.
+			if value(def.Name) != nil || slices.Contains(node.Directives, tosca.Select) {
 				all = append(all, source{"get_property", node, via, def})
 			}
 		}
@@ -162,7 +184,7 @@ func (v *Value) picker(posted url.Values, search string) (*Picker, error) {
 		picker.Text = Describe(slot.Function).Text
 	}
 	groups := map[string]*PickGroup{"get_input": {Title: "Inputs"}, "get_property": {Title: "Properties"}, "get_attribute": {Title: "Known once it runs"}}
-	for s := range v.draft.sources() {
+	for s := range v.draft.sources(v.self) {
 		if !v.offers(s, search) || !fits(&s.def.Schema, slot.Schema) {
 			continue
 		}
@@ -196,7 +218,7 @@ func (d Draft) parseText(text string) (any, error) {
 	start := 0
 	for _, at := range inBraces().FindAllStringSubmatchIndex(text, -1) {
 		var call any
-		for s := range d.sources() {
+		for s := range d.sources(nil) {
 			if s.label() == text[at[2]:at[3]] {
 				call = s.call(d.Dialect, nil)
 				break

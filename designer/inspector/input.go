@@ -138,7 +138,12 @@ func (d Draft) typeOptions(kind tosca.Kind, keep func(*tosca.Type) bool) []Optio
 	var all []Option
 	for _, named := range d.Types(kind) {
 		if keep == nil || keep(named.Type) {
-			all = append(all, Option{named.Name, strings.TrimPrefix(named.Name, "tosca.")})
+			label := named.Name
+			// Every normative type of a kind begins alike, as in "tosca.nodes.".
+			if parts := strings.SplitN(label, ".", 3); len(parts) == 3 && parts[0] == "tosca" {
+				label = parts[2]
+			}
+			all = append(all, Option{named.Name, label})
 		}
 	}
 	return all

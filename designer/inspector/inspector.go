@@ -25,6 +25,8 @@ type Draft struct {
 	// Matches says what the inventory has for a dangling requirement or, with
 	// no requirement, for a "select" node.
 	Matches func(node, requirement string) (*plan.Selection, error)
+	// Substitutes names the catalog items that can stand in for a node of a type.
+	Substitutes func(*tosca.Type) ([]string, error)
 }
 
 // A Subject is what a panel is about. The zero Subject is the template.

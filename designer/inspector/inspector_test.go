@@ -147,6 +147,24 @@ func TestRequirementsAndFilters(t *testing.T) {
 	})
 }
 
+func TestOriginOfANode(t *testing.T) {
+	inEachDialect(t, func(s *session) {
+		s.show(edit.KindNode, "vm")
+		s.set("directive", tosca.Substitute)
+		if note := s.editor("directive").Note; !strings.Contains(note, "No item of the catalog stands in for Compute") {
+			s.Errorf("the note is %q", note)
+		}
+		s.set("directive", tosca.Select)
+		if _, err := s.draft.Editor(s.subject, "property host num_cpus"); err == nil {
+			s.Error("a node from the inventory is offered values of its own")
+		}
+
+		s.apply(&edit.Op{Op: edit.AddNode, Type: "Database", Name: "db", Directives: []string{tosca.Select}}, nil)
+		s.show(edit.KindNode, "app")
+		s.pick("property  workers", "in.workers", "db.port")
+	})
+}
+
 func TestOperationsAndArtifacts(t *testing.T) {
 	inEachDialect(t, func(s *session) {
 		s.show(edit.KindNode, "app")
@@ -260,7 +278,7 @@ func TestLookingAtCorpusFilesChangesNothing(t *testing.T) {
 			}
 			if bundle, err := local.Open(path); err == nil {
 				if template, _ := check(bundle); !edit.Unreadable(template) {
-					lookingChangesNothing(t, inspector.Draft{Template: template})
+					lookingChangesNothing(t, inspector.Draft{Template: template, Substitutes: noSubstitutes})
 				}
 			}
 			return nil

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"libretto/catalog/form"
 	"libretto/designer/edit"
+	"libretto/internal/fault"
 	"libretto/internal/plan"
 	"libretto/internal/tosca"
 )
@@ -34,17 +36,33 @@ func (d Draft) nodePanel(s Subject) *Panel {
 	if n.Type == nil {
 		return panel
 	}
+	panel.Sections[0].Editors = append(panel.Sections[0].Editors, d.origin(n))
 	if slices.Contains(n.Directives, tosca.Select) {
 		filter := d.filter(clausesOf(n.Filter), n.Type, nil,
 			func(all []edit.Clause) *edit.Op { return &edit.Op{Op: edit.SetFilter, Node: n.Name, Filter: all} })
 		panel.Sections = append(panel.Sections, &Section{Title: "Which one", Editors: []*Editor{filter, d.matches(n, "")}})
 	}
-	if editors := d.properties(edit.Op{Node: n.Name}, &n.Type.Properties, &n.Properties); len(editors) > 0 {
+	if editors := d.nodeProperties(n, "", &n.Type.Properties, &n.Properties); len(editors) > 0 {
 		panel.Sections = append(panel.Sections, &Section{Title: "Properties", Editors: editors})
 	}
 	panel.Sections = append(panel.Sections, d.capabilities(n)...)
-	panel.Sections = append(panel.Sections, d.requirements(n), d.instances(n), d.operations(n), d.artifacts(n), d.about(n))
+	if !isFound(n) || len(n.Requirements) > 0 {
+		panel.Sections = append(panel.Sections, d.requirements(n))
+	}
+	if d.Dialect >= tosca.V13 {
+		panel.Sections = append(panel.Sections, d.instances(n))
+	}
+	panel.Sections = append(panel.Sections, d.operations(n), d.artifacts(n), d.about(n))
 	return panel
+}
+
+// isFound reports whether a node always comes from the inventory, with the values that it has there.
+func isFound(n *tosca.Node) bool { return slices.Equal(n.Directives, []string{tosca.Select}) }
+
+// nodeProperties returns the editors of a node's own properties, or of a capability's.
+func (d Draft) nodeProperties(n *tosca.Node, capability string, defs *tosca.Table[*tosca.Property], assigned *tosca.Table[*tosca.Assignment]) []*Editor {
+	editors := d.properties(edit.Op{Node: n.Name, Capability: capability}, defs, assigned)
+	return slices.DeleteFunc(editors, func(e *Editor) bool { return isFound(n) && !e.Value.Assigned })
 }
 
 // capabilities returns a section for each capability that has properties.
@@ -57,7 +75,7 @@ func (d Draft) capabilities(n *tosca.Node) []*Section {
 		if capability := n.Capabilities.Get(name); capability != nil {
 			assigned = &capability.Properties
 		}
-		editors := d.properties(edit.Op{Node: n.Name, Capability: name}, &def.Properties, assigned)
+		editors := d.nodeProperties(n, name, &def.Properties, assigned)
 		if len(editors) == 0 {
 			continue
 		}
@@ -72,9 +90,9 @@ func (d Draft) matches(n *tosca.Node, requirement string) *Editor {
 	return &Editor{ID: "matches " + requirement, Matches: func() (*plan.Selection, error) { return d.Matches(n.Name, requirement) }}
 }
 
-// instances says where a node comes from, and how many there are.
-func (d Draft) instances(n *tosca.Node) *Section {
-	ways := []Option{{"", "Created with the service"}, {tosca.Select, "Selected from the inventory"}, {tosca.Substitute, "Substituted by a catalog item"}}
+// origin says where a node comes from.
+func (d Draft) origin(n *tosca.Node) *Editor {
+	ways := []Option{{"", "Created with the service"}, {tosca.Select, "Selected from the inventory"}, {tosca.Substitute, "Substituted from the catalog"}}
 	way := ""
 	for _, directive := range []string{tosca.Substitute, tosca.Select} {
 		if slices.Contains(n.Directives, directive) {
@@ -91,10 +109,27 @@ func (d Draft) instances(n *tosca.Node) *Section {
 		}
 		return &op, nil
 	})
-	section := &Section{Title: "Instances", Folded: way == "" && n.Count == nil, Editors: []*Editor{origin}}
-	if d.Dialect < tosca.V13 {
-		return section
+	if way == tosca.Substitute {
+		origin.Note = d.standIns(n.Type)
 	}
+	return origin
+}
+
+// standIns says which catalog items could take the place of a node of a type.
+func (d Draft) standIns(t *tosca.Type) string {
+	switch names, err := d.Substitutes(t); {
+	case err != nil:
+		return fault.Message(err)
+	case len(names) == 0:
+		return "No item of the catalog stands in for " + shortName(t) + " yet, so this cannot be ordered."
+	default:
+		return "Each order takes the best fit of: " + strings.Join(names, ", ") + "."
+	}
+}
+
+// instances says how many of a node there are.
+func (d Draft) instances(n *tosca.Node) *Section {
+	section := &Section{Title: "Instances", Folded: n.Count == nil}
 	atLeastNone := &tosca.Expr{Kind: tosca.Call, Func: "greater_or_equal", Args: []*tosca.Expr{{Kind: tosca.Call, Func: "value"}, tosca.Const(int64(0))}}
 	count := d.value(&tosca.Property{
 		Name: "Count", Default: tosca.Const(int64(1)),

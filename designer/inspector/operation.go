@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -16,6 +17,14 @@ func (d Draft) fileInput(name, label, value string) *Input {
 	in.Placeholder = "A file of the draft, or a URL"
 	in.Options = options(slices.DeleteFunc(slices.Sorted(maps.Keys(d.Bundle.Files)), func(path string) bool { return path == d.Path })...)
 	return in
+}
+
+// absence says that the draft lacks a script, or is empty.
+func (d Draft) absence(a *tosca.Artifact) string {
+	if _, present := d.Bundle.Files[a.Path()]; present || a.Path() == "" || a.Location == "" {
+		return ""
+	}
+	return "The draft has no file " + a.Path() + " yet: add it in the Source view."
 }
 
 // An operation is one that a node's type has, with the place where the node
@@ -126,6 +135,9 @@ func (d Draft) operationPanel(s Subject) *Panel {
 	}
 	script := single(d.fileInput("file", "Script", o.file()), o.setFile)
 	script.Note = o.Description
+	if o.file() != "" && o.place.yaml.Present() {
+		script.Note = cmp.Or(d.absence(o.Implementation.Primary), script.Note)
+	}
 	panel := &Panel{
 		Icon: "terminal", Title: o.title(), Subtitle: "Operation", Back: new(nodeSubject(n)),
 		Sections: []*Section{{Editors: []*Editor{script}}, d.arguments(o)},
@@ -188,7 +200,9 @@ func (d Draft) artifacts(n *tosca.Node) *Section {
 			}
 			return d.setArtifact(n, name, d.nameOf(artifact.Type), file), nil
 		})
-		editor.Note = shortName(artifact.Type)
+		if artifact.Type != nil {
+			editor.Note = "Of type " + shortName(artifact.Type) + "."
+		}
 		if p.yaml.Present() {
 			editor.Buttons = []Button{remover("Remove "+name, &edit.Op{Op: edit.SetArtifact, Node: n.Name, Name: name})}
 		}

@@ -22,9 +22,12 @@ type session struct {
 
 func check(b tosca.Bundle) (*tosca.Template, error) { return tosca.Check(b, tosca.Options{}), nil }
 
+func noSubstitutes(*tosca.Type) ([]string, error) { return nil, nil }
+
 func start(t *testing.T, source string) *session {
 	s := &session{T: t, state: edit.State{Bundle: tosca.Single("service.yaml", []byte(source))}}
 	s.draft.Template, _ = check(s.state.Bundle)
+	s.draft.Substitutes = noSubstitutes
 	return s
 }
 

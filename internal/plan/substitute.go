@@ -81,6 +81,9 @@ func (p *planner) substitutesFor(inst *instance) []Substitute {
 	return candidates
 }
 
+// Serves reports whether a template that stands in for the offered type is tried for a node of the other.
+func Serves(offered, node *tosca.Type) bool { return typeDistance(node, offered) >= 0 }
+
 // typeDistance ranks what a substitute offers for what a node is: the same
 // type, then a subtype, then an ancestor. It is -1 for one that cannot serve.
 func typeDistance(node, offered *tosca.Type) int {

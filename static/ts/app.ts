@@ -25,6 +25,7 @@ export function toast(message: string, tone: "success" | "danger" = "success"): 
   const element = document.createElement("div");
   element.className = `toast ${tone}`;
   element.append(icon(tone === "danger" ? "circle-alert" : "circle-check"), message);
+  for (const earlier of document.querySelectorAll("#toasts > .success")) earlier.remove();
   document.getElementById("toasts")?.append(element);
   dismissLater(element);
 }

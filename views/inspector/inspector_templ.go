@@ -340,7 +340,7 @@ func Panel(p *inspector.Panel, broken bool) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p></p><form method=\"dialog\" class=\"row end\"><button class=\"button\" value=\"all\">Change it everywhere</button> <button class=\"button primary\" value=\"this\" autofocus>Change it only here</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "<p>The file writes it once, under a YAML anchor, and uses it in other places too.</p><form method=\"dialog\" class=\"row end\"><button class=\"button\" value=\"all\">Change it everywhere</button> <button class=\"button primary\" value=\"this\" autofocus>Change it only here</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -125,9 +125,7 @@ func TestInspectorEditsValues(t *testing.T) {
 	in.Wait(".picker")
 	in.Screenshot("inspector-picker")
 	in.CheckAccessibility()
-	in.Type("front.pub")
-	in.WaitGone(".picker >> text=back.public_address")
-	in.Type(kb.Enter)
+	in.Type("front.pub" + kb.Enter)
 	in.wrote("user: {$get_attribute: [front, public_address]}")
 
 	in.press("Make context_root an input")

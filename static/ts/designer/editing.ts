@@ -19,7 +19,10 @@ export function editingCommands(editor: Editor, palette: Palette): Command[] {
     available: () => selection.node,
     run: () => selection.node && run(selection.node),
   });
-  const step = async (op: Op): Promise<void> => announce((await editor.run(op))?.summary ?? "");
+  const step = async (op: Op, outcome = "Done"): Promise<void> => {
+    const summary = (await editor.run(op))?.summary;
+    if (summary) announce(`${outcome}: ${summary}`);
+  };
 
   return [
     { id: "add", label: "Add a node…", keys: ["A"], inMenu: true, run: () => add(editor, palette) },
@@ -47,7 +50,7 @@ export function editingCommands(editor: Editor, palette: Palette): Command[] {
         editor.fit();
       },
     },
-    { id: "undo", label: "Undo", keys: ["Mod+Z"], reach: "outside fields", run: () => step({ op: "undo" }) },
+    { id: "undo", label: "Undo", keys: ["Mod+Z"], reach: "outside fields", run: () => step({ op: "undo" }, "Undone") },
     {
       id: "redo",
       label: "Redo",

@@ -1,3 +1,4 @@
+import { toast } from "../app";
 import { Connection } from "./connection";
 import { Documents } from "./documents";
 import { part } from "./dom";
@@ -87,7 +88,9 @@ export class Editor {
   async apply(op: Op): Promise<Result> {
     await this.documents.saved();
     if (!["undo", "redo", "copy"].includes(op.op)) this.pin();
-    return this.connection.apply(op);
+    const result = await this.connection.apply(op);
+    if (result.note) toast(result.note);
+    return result;
   }
 
   /** Applies an operation and selects what it made. A refusal is shown, or, where it is a question, asked. */
@@ -97,7 +100,7 @@ export class Editor {
       this.selectCreated(result.created ?? []);
       return result;
     } catch (error) {
-      if (error instanceof Refused && error.detail.code === "shared") return this.askScope(op, error.message);
+      if (error instanceof Refused && error.detail.code === "shared") return this.askScope(op);
       notify(error);
       return undefined;
     }
@@ -138,9 +141,9 @@ export class Editor {
     this.viewport.include(box);
   }
 
-  private async askScope(op: Op, question: string): Promise<Result | undefined> {
+  private async askScope(op: Op): Promise<Result | undefined> {
     const scope = await pick({
-      title: question,
+      title: "Other places share this through a YAML anchor",
       choices: [
         { label: "Change it here only", value: "this" },
         { label: "Change it everywhere", value: "all" },

@@ -21,6 +21,7 @@ export interface Result {
   summary?: string;
   created?: string[];
   text?: string;
+  note?: string;
 }
 
 export interface Refusal {

@@ -22,11 +22,9 @@ function scoped(op: Op, scope: Scope): Op {
 }
 
 /** Asks where a value that is shared through an anchor is to change. */
-function askScope(reason: string): Promise<Scope | ""> {
+function askScope(): Promise<Scope | ""> {
   const dialog = document.querySelector<HTMLDialogElement>("#inspector-scope");
-  const text = dialog?.querySelector("p");
-  if (!dialog || !text) return Promise.resolve("");
-  text.textContent = reason;
+  if (!dialog) return Promise.resolve("");
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
@@ -41,7 +39,7 @@ export async function apply(draft: DraftLink, op: Op): Promise<Result | undefine
   } catch (error) {
     const refusal = (error as { detail?: Refusal }).detail;
     if (refusal?.code !== "shared") throw error;
-    const scope = await askScope(refusal.message);
+    const scope = await askScope();
     return scope ? draft.apply(scoped(op, scope)) : undefined;
   }
 }

@@ -13,7 +13,13 @@ export function patch(
     onBeforeElUpdated(from, to) {
       if (from instanceof HTMLDetailsElement) to.toggleAttribute("open", from.open);
       to.removeAttribute("autofocus");
-      return !spare(from, to);
+      return !spare(from, to) && !isSameList(from, to);
     },
   });
+}
+
+/** A choice among a thousand nodes is slow to go through, and seldom changes. */
+function isSameList(old: HTMLElement, fresh: HTMLElement): boolean {
+  if (!(old instanceof HTMLSelectElement && fresh instanceof HTMLSelectElement)) return false;
+  return old.value === fresh.value && old.isEqualNode(fresh);
 }

@@ -15,6 +15,7 @@ export function openPicker(anchor: HTMLElement, source: PickerSource): void {
   picker.className = "picker";
   picker.ariaLabel = anchor.ariaLabel ?? anchor.title;
   let latest = 0;
+  let searching = Promise.resolve();
 
   async function search(text: string): Promise<void> {
     const turn = ++latest;
@@ -24,7 +25,9 @@ export function openPicker(anchor: HTMLElement, source: PickerSource): void {
 
   picker.addEventListener("close", () => picker.remove());
   picker.addEventListener("input", ({ target }) => {
-    if (target instanceof HTMLInputElement && target.type === "search") search(target.value).catch(complain);
+    if (!(target instanceof HTMLInputElement && target.type === "search")) return;
+    searching = search(target.value);
+    searching.catch(complain);
   });
   picker.addEventListener("click", ({ target }) => {
     const choice = (target as Element).closest<HTMLElement>("[data-function], [data-op]");
@@ -46,7 +49,9 @@ export function openPicker(anchor: HTMLElement, source: PickerSource): void {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.key === "Enter" && stops[at]?.matches("[type=search]")) {
       event.preventDefault();
-      stops[at + 1]?.click();
+      // The first match of what was typed, which may still be on its way, and never an action such as "Remove".
+      const first = () => picker.open && picker.querySelector<HTMLElement>(".picker-list h3 + button")?.click();
+      searching.then(first, () => undefined);
     } else if (by && at >= 0) {
       event.preventDefault();
       stops[at + by]?.focus();
