@@ -51,7 +51,15 @@ func TestMessages(t *testing.T) {
 		{`{type: integer, default: 1}`, `null`, "Memory cannot be null; give a value, or leave it out."},
 		{`{type: string}`, `""`, "Memory is required."},
 		{`{type: string, constraints: [min_length: 8]}`, `"short"`, "Memory must have at least 8 characters."},
-		{`{type: string, constraints: [pattern: "[a-z]+"]}`, `"abc1"`, "Memory must match the pattern [a-z]+."},
+		{`{type: string, constraints: [pattern: "[a-z]+"]}`, `"abc1"`, "Memory must have only lower-case letters."},
+		{`{type: string, constraints: [pattern: '\S+']}`, `"a b"`, "Memory must have no spaces."},
+		{`{type: string, constraints: [pattern: '\d{4,6}']}`, `"1"`, "Memory must have between 4 and 6 characters, with only digits."},
+		{`{type: string, constraints: [pattern: '/[a-z/:]*']}`, `"a"`, "Memory must start with “/”, and then have only lower-case letters, slashes and “:”."},
+		{`{type: string, constraints: [pattern: '[A-Za-z_]\w*']}`, `"1"`,
+			"Memory must start with a letter or an underscore, and then have only letters, digits and underscores."},
+		{`{type: string, constraints: [pattern: '[^@]+@[^@]+']}`, `"a"`, "Memory must be written like name@example.org."},
+		{`{type: string, default: ab-1, constraints: [pattern: '[a-z]+-\d']}`, `"a"`, "Memory must be written like ab-1."},
+		{`{type: string, default: ab-1, constraints: [pattern: '[a-z]+-\d'], metadata: {secret: "true"}}`, `"a"`, `Memory must match the pattern [a-z]+-\d.`},
 		{`{type: string, constraints: [valid_values: [low, high]]}`, `"no"`, "Memory must be low or high."},
 		{`{type: string, metadata: {choices: "{s: Small, l: Large}"}}`, `"m"`, "Memory must be Small (s) or Large (l)."},
 		{`{type: list, entry_schema: integer, constraints: [max_length: 1]}`, `[1, 2]`, "Memory must have at most 1 entry."},
@@ -287,5 +295,18 @@ data_types:
 	}
 	if _, err := json.Marshal(f.JSONSchema()); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestWrittenSecrets(t *testing.T) {
+	f := formtest.Inputs(t, `
+password: {type: string, default: hunter2}
+token: {type: string, default: ""}
+secret: {type: string}
+login: {type: tosca.datatypes.Credential, default: {user: me, token: hunter2}}
+logins: {type: list, entry_schema: tosca.datatypes.Credential, default: []}
+`)
+	if got := f.WrittenSecrets(); !slices.Equal(got, []string{"password", "login"}) {
+		t.Errorf("got %q", got)
 	}
 }

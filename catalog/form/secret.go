@@ -63,6 +63,24 @@ func (f *Form) Secrets() []string {
 	return names
 }
 
+// WrittenSecrets returns the names of the inputs for which the template itself
+// holds a secret, as a default or in a preset.
+func (f *Form) WrittenSecrets() []string {
+	return slices.DeleteFunc(f.Secrets(), func(name string) bool {
+		field := f.Field(name)
+		inPreset := func(p *Preset) bool { return field.hasSecretIn(p.Values[name]) }
+		return !field.hasSecretIn(field.Default) && !slices.ContainsFunc(f.Presets, inPreset)
+	})
+}
+
+// hasSecretIn reports whether a value of the field has a secret that is not empty.
+func (f *Field) hasSecretIn(v any) bool {
+	if f.Nested() {
+		return slices.ContainsFunc(f.parts(v), func(p part) bool { return p.field.hasSecretIn(p.value) })
+	}
+	return f.Secret && v != nil && v != ""
+}
+
 // HoldsSecret reports whether a part of the inputs is a secret, is inside one
 // or has one inside it. The path is an input's name, then keys and positions.
 func (f *Form) HoldsSecret(path []string) bool {

@@ -47,7 +47,7 @@ func Label(name string) string {
 
 func spelled(word string) string {
 	switch word {
-	case "api", "ca", "cidr", "cpu", "cri", "csi", "dns", "fe", "fqdn", "gpu", "ha", "http", "https", "id", "ip", "jwt",
+	case "api", "ca", "cidr", "cpu", "cri", "csi", "dbms", "dns", "fe", "fqdn", "gpu", "ha", "http", "https", "id", "ip", "jwt",
 		"ldap", "nfs", "oidc", "os", "pvc", "ram", "smtp", "sql", "ssh", "ssl", "tcp", "tls", "ttl", "udp", "ui", "uri",
 		"url", "uuid", "vip", "vlan", "vm", "vnc", "vnf", "vo", "vpn", "wn":
 		return strings.ToUpper(word)
@@ -85,12 +85,14 @@ func plainLabel(v any) string {
 }
 
 // alternatives joins words with commas and "or".
-func alternatives(words []string) string {
+func alternatives(words []string) string { return joined(words, "or") }
+
+func joined(words []string, conjunction string) string {
 	last := len(words) - 1
 	if last < 1 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
 func counted(n int64, one, many string) string {
@@ -156,7 +158,9 @@ func (f *Field) demand(v tosca.Violation, inputs *Field) string {
 		return cmp.Or(f.comparison(v.Clause, inputs), v.Message)
 	case rule.Length && rule.Op != "valid_values" && f.Length() != "":
 		return "must have " + f.Length()
-	case rule.Length || rule.Op == "matches":
+	case rule.Length:
+	case rule.Op == "matches":
+		return cmp.Or(f.patternDemand(tosca.Format(rule.Operand)), v.Message)
 	case f.holdsSecret && (rule.Op == "valid_values" || rule.Op == "equal"):
 		return "is not one of the allowed values"
 	case len(f.Choices) > mostListed:

@@ -88,7 +88,7 @@ ratio: {type: float, default: 1}
 size: {type: scalar-unit.size, default: 1 GB}`)
 	for _, test := range []struct{ field, text, message string }{
 		{"count", "0", "Count must be more than 0."},
-		{"name", "abc1", "pattern"},
+		{"name", "abc1", "only lower-case letters"},
 		{"ratio", "1,5", "comma"},
 		{"size", "1,5", "comma"},
 	} {
