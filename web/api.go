@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -34,12 +35,12 @@ func newAPI(e *echo.Echo) huma.API {
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
-	// This is the type that curl -d gives to whatever it sends.
-	config.Formats = map[string]huma.Format{
-		echo.MIMEApplicationJSON: huma.DefaultJSONFormat,
-		"json":                   huma.DefaultJSONFormat,
-		echo.MIMEApplicationForm: huma.DefaultJSONFormat,
+	format := huma.DefaultJSONFormat
+	format.Unmarshal = func(data []byte, v any) error {
+		return huma.DefaultJSONFormat.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), v)
 	}
+	// The last is the type that curl -d gives to whatever it sends.
+	config.Formats = map[string]huma.Format{echo.MIMEApplicationJSON: format, "json": format, echo.MIMEApplicationForm: format}
 	api := humaecho.NewV4(e, config)
 	document := sync.OnceValues(api.OpenAPI().MarshalJSON)
 	e.GET(apiPrefix+"/openapi.json", func(c echo.Context) error {
@@ -71,6 +72,13 @@ func newProblem(status int, message string, details ...error) huma.StatusError {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
 			problem.Errors.Add(strings.TrimPrefix(detail.Location, "body."), "%s", detail.Message)
 		}
+	}
+	switch {
+	case status == http.StatusUnsupportedMediaType:
+		problem.Detail = "Send the body as application/json."
+	case len(problem.Errors) > 0:
+		first := problem.Errors[0]
+		problem.Detail = "The request is not as the API describes it (" + first.Name + ": " + first.Message + ")."
 	}
 	return problem
 }

@@ -95,3 +95,15 @@ func TestOpenAPIDescribesEveryOperation(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONBodies(t *testing.T) {
+	s := newSite(t)
+	for body, want := range map[string]string{
+		"\ufeff" + `{"name": "shop"}`: `"name":"shop"`,
+		`{"name": 5}`:                 "(name: expected string)",
+	} {
+		if got := s.send(auth.Admin, http.MethodPost, apiPrefix+"/teams", body).Body.String(); !strings.Contains(got, want) {
+			t.Errorf("%q is answered with %s", body, got)
+		}
+	}
+}
