@@ -84,7 +84,7 @@ type Version struct {
 	PublishedAt *time.Time `json:"published_at,omitempty"`
 	// Substitutes is the id of the node type that the version can stand in for, if any.
 	Substitutes string      `json:"substitutes,omitempty"`
-	Warnings    []string    `json:"warnings,omitempty" doc:"Only in the answer to a submission: near-identical items, failed trials and faulty hints."`
+	Warnings    []string    `json:"warnings,omitempty" doc:"Only in the answer to a submission: near-identical items, failed trials, faulty hints and secrets in the text."`
 	Listing     Listing     `json:"-"`
 	Shape       shape.Shape `json:"-"`
 

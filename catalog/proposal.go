@@ -56,7 +56,7 @@ func (c *Catalog) Propose(ctx context.Context, actor auth.Actor, s Submission) (
 	if p.Trials, err = c.try(ctx, actor, p.Content); err != nil {
 		return nil, err
 	}
-	p.Similar, err = c.Similar(ctx, actor, &Version{Item: s.Item, Shape: shape.Of(p.Content.Template)})
+	p.Similar, err = c.similar(ctx, actor, &Version{Item: s.Item, Shape: shape.Of(p.Content.Template)}, p.Content)
 	return p, err
 }
 
@@ -194,8 +194,9 @@ func (c *Catalog) checkNumber(ctx context.Context, it *Item, number *semver.Vers
 		before.Number, oneLine(strings.Join(reasons, "; "), 600), it.Versions()[0].semver.IncMajor())
 }
 
-// Similar returns the other published items that are near-identical to a version, the nearest first.
-func (c *Catalog) Similar(ctx context.Context, actor auth.Actor, v *Version) ([]*Item, error) {
+// similar returns the other published items that are near-identical to a version,
+// the nearest first. Those that it has a preset for were merged into it, and do not count.
+func (c *Catalog) similar(ctx context.Context, actor auth.Actor, v *Version, content *Content) ([]*Item, error) {
 	items, err := c.Published(ctx, actor)
 	if err != nil {
 		return nil, err
@@ -203,7 +204,7 @@ func (c *Catalog) Similar(ctx context.Context, actor auth.Actor, v *Version) ([]
 	similarity := map[*Item]float64{}
 	items = slices.DeleteFunc(items, func(it *Item) bool {
 		similarity[it] = shape.Similarity(v.Shape, it.Current.Shape)
-		return it.Slug == v.Item || similarity[it] < shape.Near
+		return it.Slug == v.Item || similarity[it] < shape.Near || content.Form.Preset(it.Slug) != nil
 	})
 	slices.SortStableFunc(items, func(a, b *Item) int { return cmp.Compare(similarity[b], similarity[a]) })
 	return items, nil

@@ -107,7 +107,7 @@ func (c *Catalog) Review(ctx context.Context, actor auth.Actor, slug, number str
 	if err := c.db.QueryRow(ctx, `SELECT trials FROM versions WHERE id = $1`, v.ID).Scan(store.JSON(&r.Trials)); err != nil {
 		return nil, err
 	}
-	if r.Similar, err = c.Similar(ctx, actor, v); err != nil {
+	if r.Similar, err = c.similar(ctx, actor, v, r.Content); err != nil {
 		return nil, err
 	}
 	if r.Barred = c.checkApproval(ctx, actor, it, v); fault.Is(r.Barred, fault.Internal) {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -109,7 +110,7 @@ func (c *Catalog) submit(ctx context.Context, actor auth.Actor, s Submission, st
 func (c *Catalog) warnings(ctx context.Context, actor auth.Actor, v *Version, p *Proposal, trials trial.Report) ([]string, error) {
 	var all []string
 	if p.Base == nil {
-		similar, err := c.Similar(ctx, actor, v)
+		similar, err := c.similar(ctx, actor, v, p.Content)
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +121,16 @@ func (c *Catalog) warnings(ctx context.Context, actor auth.Actor, v *Version, p 
 	for _, failure := range trials.Failures {
 		all = append(all, failure.Order()+", the form accepts an order that cannot be planned: "+failure.Problem)
 	}
-	return append(all, p.Content.Form.Warnings...), nil
+	return append(all, p.Content.Warnings()...), nil
+}
+
+// Warnings name the hints that the form cannot follow, and the secrets that the text gives away.
+func (c *Content) Warnings() []string {
+	all := slices.Clone(c.Form.Warnings)
+	for _, input := range c.Form.WrittenSecrets() {
+		all = append(all, "The secret "+input+" has a default or a preset's value. Designers can read it in the text, and orders that leave it empty share it.")
+	}
+	return all
 }
 
 func (c *Catalog) audienceFor(ctx context.Context, s Submission, p *Proposal) (Audience, error) {

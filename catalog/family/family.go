@@ -7,6 +7,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"libretto/catalog"
 	"libretto/catalog/shape"
@@ -79,17 +81,21 @@ func commonName(items []*catalog.Item) string {
 	for _, it := range items[1:] {
 		own := split(it.Name)
 		words = slices.DeleteFunc(words, func(word string) bool {
-			i := slices.Index(own, word)
+			i := slices.IndexFunc(own, func(other string) bool { return strings.EqualFold(other, word) })
 			own = own[i+1:]
 			return i < 0
 		})
 	}
+	joins := []string{"for", "of", "with", "in", "on", "-", "–"}
 	endsIn := func(endings ...string) bool { return len(words) > 0 && slices.Contains(endings, words[len(words)-1]) }
-	for endsIn("for", "of", "with", "in", "on", "-", "–") {
+	for endsIn(joins...) {
 		words = words[:len(words)-1]
 	}
-	if len(words) == 0 || endsIn("a", "an", "the") {
+	if len(words) == 0 || endsIn("a", "an", "the") || slices.Contains(joins, words[0]) {
 		return items[0].Name
+	}
+	if first, size := utf8.DecodeRuneInString(words[0]); !strings.HasPrefix(items[0].Name, words[0]) {
+		words[0] = string(unicode.ToUpper(first)) + words[0][size:]
 	}
 	return strings.Join(words, " ")
 }

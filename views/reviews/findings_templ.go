@@ -368,7 +368,7 @@ func checks(content *catalog.Content, report trial.Report) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, warning := range content.Form.Warnings {
+			for _, warning := range content.Warnings() {
 				templ_7745c5c3_Var19 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
