@@ -66,7 +66,7 @@ func (s *Server) startUpgrade(c echo.Context) error {
 	data, err := tosca.ParseData("values", []byte(c.FormValue("inputs")))
 	inputs, isMap := data.(map[string]any)
 	if strings.TrimSpace(c.FormValue("inputs")) != "" && (err != nil || !isMap) {
-		return s.showFleet(c, submitted(c, fault.InField("inputs", "Write one “name: value” a line.")))
+		return s.refuseUpgrade(c, how, fault.InField("inputs", "Write one “name: value” a line."))
 	}
 	u, err := s.services.StartUpgrade(ctx, actor, how, inputs, c.FormValue(serviceview.ParamKey))
 	if err == nil {
@@ -75,7 +75,18 @@ func (s *Server) startUpgrade(c echo.Context) error {
 	for i, f := range fault.FieldsOf(err) { // all inputs share one control
 		fault.FieldsOf(err)[i].Name, _, _ = strings.Cut(f.Name, ".")
 	}
-	return s.showFleet(c, submitted(c, err))
+	return s.refuseUpgrade(c, how, err)
+}
+
+// refuseUpgrade shows the form again, without the secrets that were typed into it.
+func (s *Server) refuseUpgrade(c echo.Context, how service.UpgradeSettings, refusal error) error {
+	ctx, actor := caller(c)
+	typed, kept := submitted(c, refusal), ""
+	if source, err := s.services.Offered(ctx, actor, how.Item, how.Version); err == nil {
+		kept = source.Form.Blanked(typed.Value("inputs"))
+	}
+	typed.Values.Set("inputs", kept)
+	return s.showFleet(c, typed)
 }
 
 func (s *Server) showUpgrade(c echo.Context) error {

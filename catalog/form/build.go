@@ -3,7 +3,6 @@ package form
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -295,7 +294,7 @@ func (b *builder) hintPattern(f *Field, pattern string) {
 		return
 	}
 	pattern = "^(?:" + pattern + ")$"
-	if _, err := regexp.Compile(pattern); err != nil {
+	if err := tosca.CheckPattern(pattern); err != nil {
 		b.warn("The pattern of %s cannot be read: %v.", f.Name, err)
 		return
 	}

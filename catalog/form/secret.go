@@ -101,6 +101,33 @@ func IsSecret(def *tosca.Property) bool {
 	return newBuilder().root([]*tosca.Property{&unfixed}).Fields[0].holdsSecret
 }
 
+// HasSecret reports whether a value of a property is a secret or has one inside it.
+// Unlike IsSecret it looks only at the parts that the value has, and makes no fields.
+func HasSecret(def *tosca.Property, v any) bool {
+	if _, pending := v.(tosca.Pending); pending || def == nil || v == nil {
+		return false
+	}
+	return markedSecret(def, def.Metadata.Get(HintControl).Text()) || hasSecretPart(&def.Schema, v)
+}
+
+func hasSecretPart(s *tosca.Schema, v any) bool {
+	switch v := v.(type) {
+	case []any:
+		return slices.ContainsFunc(v, func(entry any) bool { return hasSecretPart(s.Entries(), entry) })
+	case map[string]any:
+		for name, part := range v {
+			if s.Base() == tosca.ComplexBase {
+				if def := s.Type.Properties.Get(name); def != nil && (isToken(s.Type, def) || HasSecret(def, part)) {
+					return true
+				}
+			} else if hasSecretPart(s.Entries(), part) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Masked returns the values with Mask in place of each secret, at any depth.
 func (f *Form) Masked(values map[string]any) map[string]any {
 	masked := overlay(values)
@@ -110,6 +137,30 @@ func (f *Form) Masked(values map[string]any) map[string]any {
 		}
 	}
 	return masked
+}
+
+// Blanked returns lines of "name: value" as they were typed, which need not be
+// valid YAML, less each value that may be a secret: also that of a mistyped name.
+func (f *Form) Blanked(text string) string {
+	if len(f.Secrets()) == 0 {
+		return text
+	}
+	var kept strings.Builder
+	public := false
+	for line := range strings.Lines(text) {
+		name, _, named := strings.Cut(line, ":")
+		if named = named && !strings.ContainsAny(name, " \t"); named {
+			field := f.Field(name)
+			public = field != nil && !field.holdsSecret
+		}
+		switch continued := strings.ContainsAny(line[:1], " -"); {
+		case public && (named || continued):
+			kept.WriteString(line)
+		case named:
+			kept.WriteString(name + ": \n")
+		}
+	}
+	return kept.String()
 }
 
 // Split separates values for storage. public is masked, and safe to show.

@@ -7,9 +7,11 @@ import (
 	"math/big"
 	"slices"
 
+	"libretto/catalog/form"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
 	"libretto/internal/store"
+	"libretto/internal/tosca"
 )
 
 // ErrChanged says that a node which a plan selected has changed, gone or filled
@@ -42,7 +44,12 @@ func (v *View) Hold(holder Holder, p *plan.Plan) (*Holding, error) {
 		h.claims[id] = nil
 	}
 	if !p.Waits() {
+		nodes := make(map[string]*plan.Node, len(p.Nodes))
+		for _, n := range p.Nodes {
+			nodes[n.ID] = n
+		}
 		for _, r := range p.Resources(func(node string) string { return NodeID(holder.ID, node) }) {
+			hideSecrets(r, nodes[r.Name].Template.Type)
 			r.Name = holder.Name + " / " + r.Name
 			d, err := describe(r)
 			if err != nil {
@@ -62,6 +69,22 @@ func (v *View) Hold(holder Holder, p *plan.Plan) (*Holding, error) {
 		h.claims[id] = h.claims[id].plus(shares{{Slot: a.Slot, Taken: new(big.Rat).SetFloat64(a.Amount), Capacity: a.Capacity}})
 	}
 	return h, nil
+}
+
+// hideSecrets seals the secrets that come from no input, but are written in the template or its types.
+func hideSecrets(r *plan.Resource, t *tosca.Type) {
+	hide := func(values map[string]any, defs tosca.Table[*tosca.Property]) {
+		for name, v := range values {
+			if form.HasSecret(defs.Get(name), v) {
+				values[name] = plan.Secret{}
+			}
+		}
+	}
+	hide(r.Properties, t.Properties)
+	hide(r.Attributes, t.Attributes)
+	for _, c := range r.Capabilities {
+		hide(c.Properties, t.Capabilities.Get(c.Name).Properties)
+	}
 }
 
 // Store replaces what the service had in the inventory. It refuses to take

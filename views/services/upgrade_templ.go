@@ -441,7 +441,7 @@ func upgradeForm(f Fleet) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.TextArea(f.Form, "inputs", "Values for new settings", "One “name: value” a line. A service that has a value keeps it.", templ.Attributes{"rows": 2, "class": "mono"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.TextArea(f.Form, "inputs", "Values for new settings", "One “name: value” a line. A service that has a value keeps it. Secrets are not shown again.", templ.Attributes{"rows": 2, "class": "mono"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
