@@ -365,3 +365,14 @@ func TestAnItemKeepsTheNameThatItWasGiven(t *testing.T) {
 		t.Errorf("the retitled version is called %q", name)
 	}
 }
+
+func TestAMergerIsNoCopyOfItsMembers(t *testing.T) {
+	f := setUp(t)
+	catalogtest.Publish(t, f.Catalog, "plain", server)
+	for source, want := range map[string]int{server: 1, edited("tag: beta", `presets: "{plain: {values: {cpus: 2}}}"`): 0} {
+		p, err := f.Propose(t.Context(), f.designer, catalogtest.Submission("new", "", source))
+		if err != nil || p.Refusal != nil || len(p.Similar) != want {
+			t.Errorf("got %+v, %v for\n%s", p, err, source)
+		}
+	}
+}

@@ -138,6 +138,7 @@ type wholeRevision struct {
 
 type orderedService struct {
 	Location string `header:"Location"`
+	Replayed bool   `header:"Idempotent-Replayed" doc:"Whether this is the service of an earlier request, and nothing new was ordered."`
 	Body     service.Service
 }
 
@@ -195,7 +196,7 @@ func (s *Server) apiOrder(ctx context.Context, actor auth.Actor, in *orderReques
 	if err != nil {
 		return nil, err
 	}
-	return &orderedService{Location: apiPrefix + stored.Link(), Body: stored.Service}, nil
+	return &orderedService{Location: apiPrefix + stored.Link(), Replayed: stored.Repeated, Body: stored.Service}, nil
 }
 
 func (s *Server) apiPreviewOrder(ctx context.Context, actor auth.Actor, in *body[orderBody]) (*body[servicePreview], error) {

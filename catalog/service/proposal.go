@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"libretto/catalog"
+	"libretto/catalog/form"
 	"libretto/catalog/inventory"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -185,8 +186,12 @@ func makePlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
 		return made, err
 	}
 	var faults fault.Fields
+	inputs := form.New(req.Template)
 	for _, problem := range failure.Problems {
 		field := "plan"
+		if blamed := inputs.Field(problem.Input); blamed != nil && problem.Demand != "" {
+			problem.Message = blamed.Label + " " + problem.Demand
+		}
 		switch {
 		case problem.Selection != "":
 			field = ChoiceField + problem.Selection

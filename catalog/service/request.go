@@ -77,9 +77,13 @@ func (s *Services) earlier(ctx context.Context, actor auth.Actor, req *request) 
 		return nil, errKeyReused()
 	}
 	found, err := s.Get(ctx, actor, id)
-	if err == nil && req.implied && (found.Revision > 1 || time.Since(found.CreatedAt) > RepeatWindow) {
+	if err != nil {
+		return nil, err
+	}
+	if req.implied && (found.Revision > 1 || time.Since(found.CreatedAt) > RepeatWindow) {
 		req.outdated = id
 		return nil, nil
 	}
-	return found, err
+	found.Repeated = true
+	return found, nil
 }

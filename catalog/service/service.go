@@ -122,6 +122,8 @@ type Detail struct {
 	Current *Revision
 	// Deployment is nil unless the service is on a real target.
 	Deployment *Deployment
+	// Repeated is set in the answer to a request that had been carried out before.
+	Repeated bool
 }
 
 // Get returns a service of one of the actor's teams.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"libretto/internal/tosca"
 )
@@ -99,7 +100,7 @@ func (p *planner) compute(key cellKey, e *tosca.Expr, def *tosca.Property) (valu
 		p.cells[key] = c
 	}
 	complain := func(complaint string) error {
-		return p.report(blameInput(key.scope, e, problemAt(key.origin(def), key.at.owner(), "%s %s", key, complaint)))
+		return p.report(blameValue(key.scope, e, complaint, problemAt(key.origin(def), key.at.owner(), "%s %s", key, complaint)))
 	}
 	err := c.progress.once(func() error {
 		f := &frame{planner: p, scope: key.scope, node: key.at.owner(), self: key.at, cell: c}
@@ -165,6 +166,17 @@ func blameInput(s *scope, e *tosca.Expr, problem Problem) Problem {
 	return problem
 }
 
+// blameValue is blameInput for a complaint about the value of the expression.
+func blameValue(s *scope, e *tosca.Expr, complaint string, problem Problem) Problem {
+	if problem = blameInput(s, e, problem); problem.Input != "" && strings.HasPrefix(complaint, "must ") {
+		problem.Demand = complaint
+		if _, direct := e.Input(); !direct {
+			problem.Demand = "leads to a value that " + complaint
+		}
+	}
+	return problem
+}
+
 // whole computes a count or an index. With no expression it is one.
 func (p *planner) whole(f *frame, e *tosca.Expr, at tosca.Origin, subject func() string) (int, error) {
 	if e == nil {
@@ -186,7 +198,7 @@ func (p *planner) whole(f *frame, e *tosca.Expr, at tosca.Origin, subject func()
 	case v.isPending():
 		complaint = "must be known when the service is planned, but depends on a value that is known only once it runs"
 	}
-	return 0, p.report(blameInput(f.scope, e, problemAt(at, f.node, "%s %s", subject(), complaint)))
+	return 0, p.report(blameValue(f.scope, e, complaint, problemAt(at, f.node, "%s %s", subject(), complaint)))
 }
 
 // property returns a property of a place, and whether the place has one of that name.

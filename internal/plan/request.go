@@ -55,6 +55,9 @@ type Substitute struct {
 // holds the value of a secret.
 type Problem struct {
 	Message string `json:"message"`
+	// Demand, if set, says the same as the rest of a sentence about Input, for
+	// someone who knows only the form: "must be at most 65535".
+	Demand string `json:"-"`
 	// Input, Selection and Node say what the problem is about, where it is
 	// about one of them.
 	Input     string `json:"input,omitempty"`

@@ -73,6 +73,18 @@ func (w *Wizard) noPlan() *service.NoPlan {
 	return failure
 }
 
+// faultText keeps a selection that found too few to one sentence, since the page lists its near misses.
+func (w *Wizard) faultText(field, message string) string {
+	if failure := w.noPlan(); failure != nil {
+		for _, sel := range failure.Selections {
+			if field == service.ChoiceField+sel.Key && sel.State == plan.Unmet {
+				return needLabel(sel) + " was not found. Try other settings, or order what is missing first."
+			}
+		}
+	}
+	return message
+}
+
 // shown returns the state with only the fields that are asked for.
 func (w *Wizard) shown() *form.State {
 	if w.Only == nil {

@@ -119,12 +119,23 @@ func candidateNames(all []plan.Candidate) string {
 	return strings.Join(names, ", ")
 }
 
+// clauseSubject finds the names that a filter's clauses are about, as in "host.num_cpus must be at least 4".
+var clauseSubject = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^| or | and )([\w.-]+) must `) })
+
+// plainClause puts labels in the place of those names.
+func plainClause(clause string) string {
+	return clauseSubject().ReplaceAllStringFunc(clause, func(match string) string {
+		parts := clauseSubject().FindStringSubmatch(match)
+		return parts[1] + valueLabel(parts[2]) + " must "
+	})
+}
+
 func failures(miss plan.Miss) string {
 	parts := make([]string, len(miss.Failed))
 	for i, f := range miss.Failed {
-		parts[i] = f.String()
+		parts[i] = service.Sentence(plainClause(f.String()))
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(parts, " ")
 }
 
 // A line is a labelled value.

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"libretto/catalog/catalogtest"
+	"libretto/internal/auth"
+)
+
+func TestPlanningFaultsAreInTheFormsWords(t *testing.T) {
+	s := newSite(t)
+	catalogtest.Publish(t, s.catalog, "agent", `tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  inputs:
+    port: {type: integer, default: 80, metadata: {label: Listening port}}
+    cpus: {type: integer}
+  node_templates:
+    small: {type: tosca.nodes.Compute, capabilities: {host: {properties: {num_cpus: 2}}}}
+    agent:
+      type: tosca.nodes.WebServer
+      capabilities: {data_endpoint: {properties: {port: {get_input: port}}}}
+      requirements:
+        - host: {node_filter: {capabilities: [host: {properties: [num_cpus: {greater_or_equal: {get_input: cpus}}]}]}}
+`)
+	s.expect(t, "POST /items/agent/order", "_name=a&in.port=80&in.cpus=64", 422,
+		"Host for agent was not found.", "Number of CPUs must be at least 64, but is 2.", "!num_cpus")
+	s.expect(t, "POST /items/agent/order", "_name=a&in.port=70000&in.cpus=1", 422, "Listening port must be at most 65535.", "!capability")
+}
+
+func TestSharingKeepsSecretsThatTheTemplateHolds(t *testing.T) {
+	s := newSite(t)
+	catalogtest.Publish(t, s.catalog, "fixed", `tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  node_templates:
+    db: {type: tosca.nodes.DBMS, properties: {port: 5432, root_password: hunter2, admin_credential: {user: me, token: hunter3}}}
+`)
+	id := s.order(t, `{"item": "fixed", "name": "a", "shared": true}`)
+	got := s.send(auth.Designer, http.MethodGet, apiPrefix+"/inventory/"+id+".db", "").Body.String()
+	if !strings.Contains(got, "5432") || strings.Contains(got, "hunter") {
+		t.Errorf("another team gets %s", got)
+	}
+}
+
+func TestARefusedBulkUpgradeKeepsAllButItsSecrets(t *testing.T) {
+	s := newSite(t)
+	catalogtest.Publish(t, s.catalog, "notes", notesItem)
+	s.order(t, `{"item": "notes", "name": "a"}`)
+	catalogtest.Publish(t, s.catalog, "notes", notesItem+"description: The second version.\n")
+	for _, typed := range []string{"size: 77\npassword: hunter2\nratio: x", "size: 77\npasword: hunter2", "size: 77\npassword: |\n  a: hunter2\n[", "size: 77\nhunter2"} {
+		got := s.send(auth.Admin, http.MethodPost, "/items/notes/services", "inputs="+url.QueryEscape(typed)).Body.String()
+		if !strings.Contains(got, "size: 77") || strings.Contains(got, "hunter2") {
+			t.Errorf("%q comes back as %s", typed, got)
+		}
+	}
+}
+
+func TestARetryIsMarked(t *testing.T) {
+	s := newSite(t)
+	catalogtest.Publish(t, s.catalog, "notes", notesItem)
+	for _, want := range []string{"false", "true"} {
+		response := s.send(auth.Consumer, http.MethodPost, apiPrefix+"/services", `{"item": "notes", "name": "a"}`)
+		if got := response.Header().Get("Idempotent-Replayed"); got != want {
+			t.Errorf("replayed is %q, want %s", got, want)
+		}
+	}
+}
