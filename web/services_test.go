@@ -67,7 +67,7 @@ func TestServiceAPI(t *testing.T) {
 	s.expect(t, "GET "+one, "", 200, `"state":"recorded"`, `"size":9007199254740993`, `{{ x }} $get_input`, `"nodes"`, "!hunter2")
 	s.expect(t, "GET /services/"+id, "", 200, "&lt;b&gt;{{ x }} $get_input", "!<b>", "!hunter2")
 	for _, export := range []string{"/services.csv", services + ".csv?item=notes"} {
-		s.expect(t, "GET "+export, "", 200, id+",'=1+1,notes,1.0.0,recorded,consumer")
+		s.expect(t, "GET "+export, "", 200, id+",'=1+1,notes,1.0.0,inventory,recorded,consumer")
 	}
 	if code := s.send(auth.Designer, http.MethodGet, one, "").Code; code != http.StatusNotFound {
 		t.Errorf("another team gets %d", code)

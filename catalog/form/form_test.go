@@ -310,3 +310,10 @@ logins: {type: list, entry_schema: tosca.datatypes.Credential, default: []}
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAStoredChoiceKeepsItsLabel(t *testing.T) {
+	f := formtest.Inputs(t, `disk: {type: integer, metadata: {choices: "{0: None, 1: One disk}"}}`)
+	if got := f.Field("disk").Display(json.Number("1")); got != "One disk" {
+		t.Errorf("got %q", got)
+	}
+}

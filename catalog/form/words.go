@@ -220,8 +220,11 @@ func (f *Field) Display(v any) string {
 	if f.Secret && v != nil {
 		return Mask
 	}
-	if i := f.choice(v); i >= 0 {
-		return f.Choices[i].Label
+	if len(f.Choices) > 0 {
+		// A stored value has lost its type.
+		if i := f.choice(f.cast(v)); i >= 0 {
+			return f.Choices[i].Label
+		}
 	}
 	var parts []string
 	for _, line := range f.parts(v) {
