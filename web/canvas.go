@@ -24,7 +24,7 @@ func (s *Server) canvasRoutes() {
 	s.get("/drafts/:id/picture.svg", auth.Designer, s.onSnapshot(exportPicture))
 	s.get("/drafts/:id/palette", auth.Designer, s.onSnapshot(s.showPalette))
 	s.get("/drafts/:id/palette/:item", auth.Designer, s.onSnapshot(s.borrowFromItem))
-	s.get("/drafts/:id/targets", auth.Designer, s.onSnapshot(s.judgeTargets))
+	s.get("/drafts/:id/verdicts", auth.Designer, s.onSnapshot(s.judgeTargets))
 	s.get("/drafts/:id/completions", auth.Designer, s.onSnapshot(suggestCompletions))
 }
 

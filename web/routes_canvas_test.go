@@ -8,7 +8,7 @@ func init() {
 		"GET /drafts/:id/picture.svg",
 		"GET /drafts/:id/palette",
 		"GET /drafts/:id/palette/:item",
-		"GET /drafts/:id/targets",
+		"GET /drafts/:id/verdicts",
 		"GET /drafts/:id/completions",
 	)
 }

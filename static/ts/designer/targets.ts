@@ -15,7 +15,7 @@ export interface Verdicts {
 type Question = { node: string; requirement: string } | { guest: string } | { type: string; import: string };
 
 export async function verdicts(editor: Editor, question: Question): Promise<Verdicts> {
-  return (await (await editor.ask("targets", question)).json()) as Verdicts;
+  return (await (await editor.ask("verdicts", question)).json()) as Verdicts;
 }
 
 function reasonFor(card: Card, { reasons }: Verdicts): string {
