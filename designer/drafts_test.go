@@ -118,11 +118,14 @@ func TestMovingNodesLeavesTheBytes(t *testing.T) {
 	s.restart()
 	s.want(text)
 
-	again := must(s.Create(t.Context(), s.ann, must(ReadUpload("shop.csar", must(s.now().Archive())))))
-	s.id = again.ID
-	s.want(text)
-	if now := s.now(); now.Positions["server"].X != 40 || !bytes.Equal(now.Bundle.Files["logo.png"], []byte{255, 0, 1}) || now.Bundle.Files[positionsFile] != nil {
-		t.Errorf("the archive gave %v and %q", now.Positions, now.Bundle.Files)
+	for _, format := range []string{"zip", "tgz"} {
+		archive := must(s.now().Archive(format))
+		again := must(s.Create(t.Context(), s.ann, must(ReadUpload(archive.Name, archive.Content))))
+		s.id = again.ID
+		s.want(text)
+		if now := s.now(); now.Positions["server"].X != 40 || !bytes.Equal(now.Bundle.Files["logo.png"], []byte{255, 0, 1}) || now.Bundle.Files[positionsFile] != nil {
+			t.Errorf("the archive gave %v and %q", now.Positions, now.Bundle.Files)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"libretto/catalog"
 	"libretto/designer/edit"
 	"libretto/internal/auth"
+	"libretto/internal/fault"
 	"libretto/internal/library"
 	"libretto/internal/tosca"
 	"libretto/internal/tosca/csar"
@@ -72,23 +73,34 @@ func positionsJSON(s edit.State) ([]byte, error) {
 	return json.Marshal(s.Positions)
 }
 
-// ArchiveName returns a file name for the draft as a CSAR.
-func (s *Snapshot) ArchiveName() string { return cmp.Or(catalog.Slugify(s.Name), "draft") + ".csar" }
+// An Archive is a draft as a CSAR, with its positions inside.
+type Archive struct {
+	Name, MediaType string
+	Content         []byte
+}
 
-// Archive returns the draft as a CSAR, with its positions inside.
-func (s *Snapshot) Archive() ([]byte, error) {
+// Archive packs the draft in a format: "zip", which is the default, or "tgz".
+func (s *Snapshot) Archive(format string) (Archive, error) {
+	write, extension, mediaType := csar.WriteZip, ".csar", "application/zip"
+	switch format {
+	case "", "zip":
+	case "tgz":
+		write, extension, mediaType = csar.WriteTarball, ".tar.gz", "application/gzip"
+	default:
+		return Archive{}, fault.New(fault.Invalid, "The format is zip or tgz, not %q.", format)
+	}
 	bundle := s.Bundle
 	positions, err := positionsJSON(s.State)
 	if err != nil {
-		return nil, err
+		return Archive{}, err
 	}
 	if positions != nil {
 		bundle.Files = maps.Clone(bundle.Files)
 		bundle.Files[positionsFile] = positions
 	}
-	var archive bytes.Buffer
-	err = csar.WriteZip(&archive, bundle)
-	return archive.Bytes(), err
+	var content bytes.Buffer
+	err = write(&content, bundle)
+	return Archive{cmp.Or(catalog.Slugify(s.Name), "draft") + extension, mediaType, content.Bytes()}, err
 }
 
 // Submission returns the draft's content, ready to be given an item and a version.

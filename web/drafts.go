@@ -119,12 +119,12 @@ func (s *Server) exportDraftArchive(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	archive, err := snapshot.Archive()
+	archive, err := snapshot.Archive(c.QueryParam("format"))
 	if err != nil {
 		return err
 	}
-	attachment(c, snapshot.ArchiveName())
-	return c.Blob(http.StatusOK, "application/zip", archive)
+	attachment(c, archive.Name)
+	return c.Blob(http.StatusOK, archive.MediaType, archive.Content)
 }
 
 func (s *Server) showDraftHistory(c echo.Context) (err error) {

@@ -177,16 +177,21 @@ func (s *Server) apiDraftSource(ctx context.Context, actor auth.Actor, in *draft
 	return newDraftFile(in.File, "application/octet-stream", content), nil
 }
 
-func (s *Server) apiDraftArchive(ctx context.Context, actor auth.Actor, in *draftPath) (*draftFile, error) {
+type draftArchiveRequest struct {
+	ID     string `path:"id"`
+	Format string `query:"format" enum:"zip,tgz" default:"zip"`
+}
+
+func (s *Server) apiDraftArchive(ctx context.Context, actor auth.Actor, in *draftArchiveRequest) (*draftFile, error) {
 	snapshot, err := s.drafts.Open(ctx, actor, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	archive, err := snapshot.Archive()
+	archive, err := snapshot.Archive(in.Format)
 	if err != nil {
 		return nil, err
 	}
-	return newDraftFile(snapshot.ArchiveName(), "application/zip", archive), nil
+	return newDraftFile(archive.Name, archive.MediaType, archive.Content), nil
 }
 
 // refusedEdit is a Problem that also has the code of the refusal.

@@ -3,7 +3,6 @@ package inspector
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -216,7 +215,7 @@ func (c *Clauses) operand(row condition, schema *tosca.Schema) (any, error) {
 	var operand any = row.operand
 	switch {
 	case row.operator == "pattern":
-		if _, err := regexp.Compile(row.operand); err != nil {
+		if err := tosca.CheckPattern(row.operand); err != nil {
 			return nil, invalid("The pattern cannot be read: %v.", err)
 		}
 	case strings.HasSuffix(row.operator, "length"):

@@ -56,7 +56,7 @@ type Card struct {
 	Pinned       bool     `json:"pinned"`
 	Dangling     bool     `json:"dangling"`
 	Requirements []string `json:"requirements,omitempty"`
-	SVG          string   `json:"svg"`
+	SVG          string   `json:"svg,omitempty"` // left out for a card that has only moved
 }
 
 // Arrow is an edge of the picture, with its markup.
@@ -135,17 +135,26 @@ func (s *Scene) changesSince(before Scene) Update {
 	}
 
 	var nodes []*diagram.Node
+	onlyMoved := map[*diagram.Node]bool{}
 	nodes, update.GoneCards = compare(before.picture.Nodes, s.picture.Nodes,
 		func(n *diagram.Node) string { return n.ID },
-		func(a, b *diagram.Node) bool {
-			return reflect.DeepEqual(a, b) && slices.Equal(before.requirements(a), s.requirements(b))
+		func(was, n *diagram.Node) bool {
+			same := reflect.DeepEqual(was, n) && slices.Equal(before.requirements(was), s.requirements(n))
+			if !same {
+				onlyMoved[n] = looksAlike(*was, *n)
+			}
+			return same
 		})
 	for _, n := range nodes {
-		update.Cards = append(update.Cards, Card{
+		card := Card{
 			ID: n.ID, Host: n.Host, Title: n.Title, Type: n.Subtitle, Description: svg.Describe(n),
 			X: n.Box.X, Y: n.Box.Y, W: n.Box.W, H: n.Box.H,
-			Pinned: n.Pinned, Dangling: n.Dangling, Requirements: s.requirements(n), SVG: markup(svg.Card(n)),
-		})
+			Pinned: n.Pinned, Dangling: n.Dangling, Requirements: s.requirements(n),
+		}
+		if !onlyMoved[n] {
+			card.SVG = markup(svg.Card(n))
+		}
+		update.Cards = append(update.Cards, card)
 	}
 
 	var edges []*diagram.Edge
@@ -159,6 +168,12 @@ func (s *Scene) changesSince(before Scene) Update {
 		})
 	}
 	return update
+}
+
+// looksAlike reports whether two cards differ in nothing but their place.
+func looksAlike(a, b diagram.Node) bool {
+	a.Box.X, a.Box.Y, a.Pinned = b.Box.X, b.Box.Y, b.Pinned
+	return reflect.DeepEqual(a, b)
 }
 
 // compare returns the parts that are new or different, and the IDs of those that have gone.

@@ -20,11 +20,14 @@ func snapshotOf(source []byte, positions diagram.Positions) *designer.Snapshot {
 	return &designer.Snapshot{State: edit.State{Bundle: bundle, Positions: positions}, Template: template, Good: template}
 }
 
-// changed names all that an update touches.
+// changed names all that an update touches, with "~" before a card that is only moved.
 func changed(update any) string {
 	u := update.(Update)
 	var names []string
 	for _, card := range u.Cards {
+		if card.SVG == "" {
+			card.ID = "~" + card.ID
+		}
 		names = append(names, card.ID)
 	}
 	for _, arrow := range u.Arrows {
@@ -54,7 +57,7 @@ func TestAnEditSendsWhatChanged(t *testing.T) {
 		},
 		"a move": {
 			source, diagram.Positions{"server_39": {X: -900, Y: 4000}},
-			"server_39 web_39 app_39 dbms_39 db_39 app_39>db_39 app_39>app_19",
+			"~server_39 ~web_39 ~app_39 ~dbms_39 ~db_39 app_39>db_39 app_39>app_19",
 		},
 	} {
 		scene := &Scene{}

@@ -66,7 +66,8 @@ export interface Card extends Box {
   /** Stands for a requirement, and has the id of that arrow. */
   dangling: boolean;
   requirements?: string[];
-  svg: string;
+  /** Absent if the card has only moved. */
+  svg?: string;
 }
 
 export interface Arrow {

@@ -56,7 +56,10 @@ export class Scene {
     }
     for (const card of cards) this.cards.set(card.id, card);
     for (const arrow of arrows) this.arrows.set(arrow.id, arrow);
-    this.cardLayer.put(cards.map(({ id, svg }) => [id, svg]));
+    this.cardLayer.put(cards.flatMap(({ id, svg }): [string, string][] => (svg ? [[id, svg]] : [])));
+    for (const { id, x, y, svg } of cards) {
+      if (!svg) this.cardLayer.elements.get(id)?.setAttribute("transform", `translate(${x} ${y})`);
+    }
     this.lineLayer.put(arrows.map(({ id, line }) => [id, line]));
     this.labelLayer.put(arrows.map(({ id, label }) => [id, label]));
     this.index();
