@@ -56,6 +56,7 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 
 	s.echo.HTTPErrorHandler = showError
 	s.echo.Use(compress(), recoverPanic, secureHeaders, unescapeParams, s.identify, refuseCrossOrigin())
+	s.echo.OnAddRouteHandler = refuseRepeats()
 	s.api = newAPI(s.echo)
 
 	s.get("/healthz", anyone, s.health)
@@ -105,4 +106,17 @@ func compress() echo.MiddlewareFunc {
 			return c.IsWebSocket() || strings.HasPrefix(c.Path(), static.Prefix)
 		},
 	})
+}
+
+// refuseRepeats stops the program at a route that is registered twice, where
+// Echo would let the later one replace the earlier in silence.
+func refuseRepeats() func(string, echo.Route, echo.HandlerFunc, []echo.MiddlewareFunc) {
+	seen := map[[2]string]bool{}
+	return func(_ string, route echo.Route, _ echo.HandlerFunc, _ []echo.MiddlewareFunc) {
+		key := [2]string{route.Method, route.Path}
+		if seen[key] {
+			panic("web: two handlers for " + route.Method + " " + route.Path)
+		}
+		seen[key] = true
+	}
 }

@@ -129,6 +129,8 @@ node_types:
       size: {type: scalar-unit.size, validation: {$greater_or_equal: [$value, 1 MB]}, description: The size of a new volume.}
       volume_id: {type: string, required: false, description: Use this existing volume and make no new one.}
       snapshot_id: {type: string, required: false, description: Fill the new volume from this snapshot.}
+    attributes:
+      volume_id: {type: string, description: The id of the volume that it is.}
     capabilities:
       attachment: {type: Attachment}
 
