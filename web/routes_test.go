@@ -20,6 +20,10 @@ var leastRoles = map[string]auth.Role{}
 
 func allow(role auth.Role, routes ...string) {
 	for _, route := range routes {
+		// The router would let the second handler replace the first without a word.
+		if _, listed := leastRoles[route]; listed {
+			panic(route + " is listed twice")
+		}
 		leastRoles[route] = role
 	}
 }

@@ -239,7 +239,7 @@ func (s *Server) apiGetService(ctx context.Context, actor auth.Actor, in *ByID) 
 		return nil, err
 	}
 	now := found.Current
-	whole := wholeService{Service: found.Service, Preset: now.Preset, Inputs: now.Inputs, Outputs: found.Plan().Outputs, Plan: found.Plan(), Deployment: found.Deployment}
+	whole := wholeService{Service: found.Service, Preset: now.Preset, Inputs: now.Inputs, Outputs: found.Outputs(), Plan: found.Plan(), Deployment: found.Deployment}
 	if whole.Notices, err = s.services.Notices(ctx, actor, found); err != nil {
 		return nil, err
 	}

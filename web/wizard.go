@@ -47,7 +47,7 @@ func (w *wizard) serve(c echo.Context) error {
 	if do == serviceview.DoConfirm {
 		var stored *service.Detail
 		if stored, err = w.commit(a); err == nil {
-			if stored.Deployment != nil && stored.Deployment.Busy {
+			if stored.State.Busy() {
 				w.done = "Work on " + stored.Target + " has started."
 			}
 			return redirect(c, stored.Link(), w.done)

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"libretto/internal/audit"
@@ -10,6 +11,7 @@ import (
 	"libretto/internal/plan"
 	"libretto/internal/store"
 	"libretto/internal/target"
+	"libretto/internal/tosca"
 )
 
 // A Task is a piece of work on a target.
@@ -64,6 +66,20 @@ func (d *Detail) Plan() *plan.Plan {
 		return d.Deployment.plan
 	}
 	return d.Current.Plan
+}
+
+// Outputs returns those of Plan. Where a change has left one pending, it has the value with which the service last ran.
+func (d *Detail) Outputs() plan.Values {
+	if d.Deployment == nil || d.Deployment.plan == nil || d.reported() {
+		return d.Plan().Outputs
+	}
+	outputs := maps.Clone(d.Plan().Outputs)
+	for name, last := range d.Deployment.plan.Outputs {
+		if _, pending := tosca.FirstPending(outputs[name]); pending {
+			outputs[name] = last
+		}
+	}
+	return outputs
 }
 
 func (d *Detail) reported() bool {

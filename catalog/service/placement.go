@@ -37,6 +37,9 @@ func (s *Services) parcels(ctx context.Context, serviceID string, fromRevision i
 type placement struct {
 	scope  target.Service
 	sealed []byte // the parcel; nil while the service waits
+	// revised is set if the translation is not the last one. With the same plan,
+	// that comes from what the target offers now, or from the team's namespaces.
+	revised bool
 }
 
 // place translates a proposal for its target, or says why that cannot take it.
@@ -75,6 +78,7 @@ func (s *Services) place(ctx context.Context, p *Proposal) error {
 	if p.Plan().Waits() {
 		return nil
 	}
+	p.placement.revised = len(earlier) > 0 && earlier[len(earlier)-1].Translation.Digest() != translation.Digest()
 	if p.Losses, err = s.losses(ctx, at.Target, ever, earlier, translation); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (p *pretend) Open(credentials []byte) (target.Driver, error) {
 }
 
 func (*pretend) Translate(req target.Request) (*target.Translation, error) {
-	t := &target.Translation{Private: json.RawMessage(`{}`)}
+	t := &target.Translation{Private: req.Offer}
 	for _, n := range req.Plan.Nodes {
 		if n.State != "" {
 			continue
@@ -86,8 +86,10 @@ func (p *pretend) stack(id string) (document string) {
 	return document
 }
 
-func (*pretend) Test(context.Context) (*target.Connection, error) {
-	return &target.Connection{Summary: "Signed in."}, nil
+// Test finds another offer each time.
+func (p *pretend) Test(ctx context.Context) (*target.Connection, error) {
+	err := p.call(ctx, "test", func() {})
+	return &target.Connection{Summary: "Signed in.", Offer: json.RawMessage(fmt.Sprint(p.count("test")))}, err
 }
 
 func (p *pretend) Apply(ctx context.Context, s target.Service, t *target.Translation) error {

@@ -45,7 +45,13 @@ func (p *Proposal) Inputs() map[string]any { return p.wanted.source.Form.Masked(
 func (p *Proposal) Plan() *plan.Plan { return p.wanted.plan }
 
 // Difference returns what would be added, changed and removed.
-func (p *Proposal) Difference() Difference { return differ(p.Service, p.before, p.wanted) }
+func (p *Proposal) Difference() Difference {
+	d := differ(p.Service, p.before, p.wanted)
+	if d.None() && p.placement != nil && p.placement.revised {
+		d.Service = []plan.ValueChange{{Name: "Set-up on " + p.Service.Target, From: "as it was", To: "as suits the target now"}}
+	}
+	return d
+}
 
 // planning is what a plan depends on, beyond the desired state.
 type planning struct {

@@ -46,7 +46,7 @@ func TestWhatATargetReportsFlowsIntoOutputsAndInventory(t *testing.T) {
 	_, err := w.try(w.ann, "app", "too early", nil)
 	w.refused(err, fault.Invalid, "")
 
-	w.background()
+	stop := w.background()
 	db = w.settled(db, target.Running)
 	w.equal(db.Plan().Outputs["address"], "10.0.0.7")
 	w.equal(fmt.Sprint(db.Plan().Outputs["url"]), "(secret)")
@@ -61,6 +61,13 @@ func TestWhatATargetReportsFlowsIntoOutputsAndInventory(t *testing.T) {
 		t.Errorf("a secret is stored in the clear: %s", stored)
 	}
 	w.equal(w.change(w.ann, db, Change{Kind: KindRefresh}).Revision, 1)
+
+	stop()
+	_, err = w.targets.Test(t.Context(), w.admin, "cloud")
+	w.ok(err)
+	db = w.change(w.ann, db, Change{Kind: KindRefresh})
+	w.equal(db.State, target.Updating)
+	w.equal(db.Outputs()["address"], "10.0.0.7")
 }
 
 func TestClaimsLastUntilTheTargetIsDone(t *testing.T) {

@@ -11,15 +11,14 @@ import (
 
 	"libretto/internal/plan"
 	"libretto/internal/target"
+	"libretto/internal/target/heat"
+	"libretto/internal/target/kubernetes"
 	"libretto/internal/tosca"
 )
 
 func init() {
 	register("translate", "Print a template or CSAR as a Heat template or as Kubernetes manifests.", &translateCmd{})
 }
-
-// targetKinds has the kinds of target by name. Each is added by a file of its own.
-var targetKinds = map[string]target.Kind{}
 
 type translateCmd struct {
 	planFlags
@@ -54,9 +53,9 @@ func (c *translateCmd) Run(ctx context.Context) error {
 }
 
 func (c *translateCmd) translate(ctx context.Context) (*target.Translation, error) {
-	kind, ok := targetKinds[c.To]
-	if !ok {
-		return nil, fmt.Errorf("this build cannot translate to %s", c.To)
+	var kind target.Kind = heat.Kind{}
+	if c.To != kind.Name() {
+		kind = kubernetes.Kind{}
 	}
 	offer, err := readAsJSON(c.Offer)
 	if err != nil {

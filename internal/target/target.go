@@ -22,6 +22,9 @@ const (
 	Faulty   State = "failed" // the last creation, update or removal has failed
 )
 
+// Busy reports whether the state is one of a target at work.
+func (s State) Busy() bool { return s == Creating || s == Updating || s == Removing }
+
 // States lists the states in the order of a service's life.
 func States() []State {
 	return []State{Waiting, Recorded, Creating, Running, Updating, Faulty, Removing, Removed}

@@ -70,6 +70,7 @@ func TestRealHeatThroughTheBrowser(t *testing.T) {
 	ends("running")
 	stack := cloud.Await(id, "CREATE_COMPLETE")
 	showsAll(t, page, "#results", "127.0.0.1")
+	showsAll(t, page, "#settings", "Yes")
 	inspectForConsumer(t, page, "service-running")
 
 	mend := cloud.Fail(id, "server", "No valid host was found.")
@@ -128,6 +129,25 @@ func TestRealHeatThroughTheBrowser(t *testing.T) {
 	}
 }
 
+func TestRealHeatComputesOutputsAndKeepsSecrets(t *testing.T) {
+	t.Parallel()
+	const password = "a password for the wiki"
+	cloud := heattest.Cloud(t)
+	portal := portaltest.Start(t)
+	admin := portal.AddUser("ada", auth.Admin, "Web")
+	addTarget(admin, "cloud", "heat", cloud.Credentials, "Web")
+	id := admin.Create("/api/v1/services", object{
+		"item": "wiki-autoscaling", "name": "Wiki", "target": "cloud", "inputs": object{"admin_password": password, "database_password": password},
+	})
+	if address, _ := awaitState(t, admin, id, "running").Outputs["address"].(string); !strings.HasPrefix(address, "http") {
+		t.Errorf("its outputs are %v", readService(admin, id).Outputs)
+	}
+	page := "/services/" + id
+	wantNowhere(t, password, portal, admin, page, page+"/parts", page+"/translations/heat", "/api/v1"+page, "/api/v1/inventory")
+	changeService(admin, id, "remove", nil)
+	awaitState(t, admin, id, "removed")
+}
+
 func TestRealKubernetesThroughTheAPI(t *testing.T) {
 	t.Parallel()
 	const key = "the application's secret key"
@@ -144,6 +164,9 @@ func TestRealKubernetesThroughTheAPI(t *testing.T) {
 	}
 	if _, node := carol.Do(http.MethodGet, "/api/v1/inventory/"+id+".address", nil); !strings.Contains(string(node), strings.TrimPrefix(address, "http://")) {
 		t.Errorf("the inventory lacks the address: %s", node)
+	}
+	if changeService(carol, id, "refresh", nil); readService(carol, id).Revision != 1 {
+		t.Error("a refresh that comes to nothing has made a revision")
 	}
 	wantDeployment := func(parts ...string) {
 		t.Helper()

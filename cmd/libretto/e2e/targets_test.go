@@ -34,11 +34,12 @@ func TestATargetThatRefusesIsKeptButTakesNoOrders(t *testing.T) {
 
 	page.Go("/admin/targets/new?kind=heat")
 	page.Click("text=Or fill in the fields")
+	page.Eval(`scrollTo(0, 0)`, nil)
+	page.Screenshot("target-new")
+	page.CheckAccessibility()
 	for label, text := range map[string]string{"Name": "prod", "Identity address": keystone.URL + "/v3", "User": "demo", "Password": password, "Project": "demo"} {
 		page.Fill("label="+label, text)
 	}
-	page.Screenshot("target-new")
-	page.CheckAccessibility()
 	page.Follow("text=Add and test")
 	showsAll(t, page, "#connection", "Test failed", "takes no orders")
 	page.Follow("text=Give access")

@@ -1,5 +1,0 @@
-package main
-
-import "libretto/internal/target/heat"
-
-func init() { targetKinds["heat"] = heat.Kind{} }
