@@ -28,6 +28,8 @@ func statusOf(err error) int {
 		return http.StatusConflict
 	case fault.TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case fault.TooOften:
+		return http.StatusTooManyRequests
 	default:
 		return http.StatusInternalServerError
 	}

@@ -33,7 +33,7 @@ func renderRefusal(c echo.Context, err error, component templ.Component) error {
 		return render(c, component)
 	}
 	switch fault.KindOf(err) {
-	case fault.Invalid, fault.Conflict, fault.TooLarge:
+	case fault.Invalid, fault.Conflict, fault.TooLarge, fault.TooOften:
 		return renderStatus(c, statusOf(err), component)
 	default:
 		return err

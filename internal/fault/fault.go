@@ -20,6 +20,7 @@ const (
 	NotFound                    // it does not exist, or the actor may not know of it
 	Conflict                    // it clashes with the present state
 	TooLarge                    // it is past a stated limit
+	TooOften                    // it may be tried again later
 )
 
 // Field is what is wrong with one field of a form or request.

@@ -49,6 +49,29 @@ func TestSetupLinkCreatesOneAdmin(t *testing.T) {
 	}
 }
 
+func TestGuessingIsSlowed(t *testing.T) {
+	accounts, ctx := account.New(storetest.Open(t)), t.Context()
+	asa := must(accounts.AddUser(ctx, auth.System(), account.NewUser{Name: "Åsa", Role: auth.Designer, Password: password}))
+	guess := func(name string, times int) {
+		t.Helper()
+		for range times {
+			if _, err := accounts.SignIn(ctx, name, "wrong"); fault.KindOf(err) != fault.Invalid {
+				t.Fatalf("a guess for %s gave %v", name, err)
+			}
+		}
+	}
+	guess("Åsa", 9)
+	must(accounts.SignIn(ctx, "Åsa", password))
+	for _, name := range []string{"Åsa", "nobody"} {
+		guess(name, 10)
+		if _, err := accounts.SignIn(ctx, " "+name, password); fault.KindOf(err) != fault.TooOften {
+			t.Errorf("the eleventh attempt for %s gave %v", name, err)
+		}
+	}
+	must(accounts.UsePasswordLink(ctx, must(accounts.NewPasswordLink(ctx, auth.System(), asa.ID)), password))
+	must(accounts.SignIn(ctx, "Åsa", password))
+}
+
 func TestSigningInAndOut(t *testing.T) {
 	accounts, ctx := account.New(storetest.Open(t)), t.Context()
 	must(accounts.AddUser(ctx, auth.System(), account.NewUser{Name: "Åsa", Role: auth.Designer, Password: password}))

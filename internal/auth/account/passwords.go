@@ -32,6 +32,9 @@ func (a *Accounts) hash(password string) (string, error) {
 
 // verify returns the id of the named user if the password is theirs, and otherwise "".
 func (a *Accounts) verify(ctx context.Context, name, password string) (string, error) {
+	if err := a.attempts.spend(name); err != nil {
+		return "", err
+	}
 	var id, hash string
 	err := a.db.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name_key = $1 AND NOT disabled AND password_hash <> ''`,
 		nameKey(name)).Scan(&id, &hash)
@@ -46,6 +49,7 @@ func (a *Accounts) verify(ctx context.Context, name, password string) (string, e
 	if matches, err := argon2id.ComparePasswordAndHash(password, hash); !matches {
 		return "", err
 	}
+	a.attempts.forgive(name)
 	return id, nil
 }
 
@@ -140,6 +144,7 @@ func (a *Accounts) setPassword(ctx context.Context, password string, whose func(
 		if session, err = issue(ctx, tx, Session, actor.ID, "", SessionLifetime); err != nil {
 			return err
 		}
+		a.attempts.forgive(actor.Name)
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "password.set", Subject: actor.Name, Link: User{ID: actor.ID}.Link()})
 	})
 	return session, err

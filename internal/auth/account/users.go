@@ -22,12 +22,13 @@ const maxNameLength = 64
 type Accounts struct {
 	db *store.DB
 	// hashing bounds the memory that passwords take, however many are tried at once.
-	hashing chan struct{}
+	hashing  chan struct{}
+	attempts attempts
 }
 
 // New returns the accounts kept in db.
 func New(db *store.DB) *Accounts {
-	return &Accounts{db: db, hashing: make(chan struct{}, 2)}
+	return &Accounts{db: db, hashing: make(chan struct{}, 2), attempts: newAttempts()}
 }
 
 // User is a person's account.
