@@ -63,7 +63,7 @@ func plainRequirement(name string) string {
 }
 
 // commonNouns end the names of many types. Other capitals may belong to a product's name, as in WordPress.
-const commonNouns = "Application Balancer Cluster Component Database Filter Gateway Link Machine Network Node Runtime Server Service Site Storage Store Volume"
+const commonNouns = "Appliance Application Balancer Cluster Component Database Filter Gateway Hub Link Machine Network Node Runtime Server Service Site Storage Store Volume"
 
 // sentence turns "WebApplication" into "Web application".
 func sentence(name string) string {
