@@ -18,8 +18,13 @@ import (
 type object = map[string]any
 
 // addTarget adds a target, and gives it to a team.
-func addTarget(admin *portaltest.User, name, kind string, credentials []byte, team string, namespaces ...string) {
-	admin.Call(http.MethodPost, "/api/v1/targets", object{"name": name, "kind": kind, "credentials": string(credentials)}, nil)
+func addTarget(t *testing.T, admin *portaltest.User, name, kind string, credentials []byte, team string, namespaces ...string) {
+	t.Helper()
+	var added struct{ Problem string }
+	admin.Call(http.MethodPost, "/api/v1/targets", object{"name": name, "kind": kind, "credentials": string(credentials)}, &added)
+	if added.Problem != "" {
+		t.Fatalf("%s fails its test: %s", name, added.Problem)
+	}
 	admin.Call(http.MethodPut, "/api/v1/targets/"+name+"/teams/"+team, object{"namespaces": append([]string{}, namespaces...)}, nil)
 }
 

@@ -20,7 +20,7 @@ func TestRealHeatThroughTheBrowser(t *testing.T) {
 	cloud, cluster := heattest.Cloud(t), kubetest.Cluster(t)
 	portal := portaltest.Start(t)
 	admin, carol := portal.AddUser("ada", auth.Admin), portal.AddUser("carol", auth.Consumer, "Web")
-	addTarget(admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
+	addTarget(t, admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
 
 	page := admin.Browse()
 	page.Go("/admin/targets")
@@ -135,7 +135,7 @@ func TestRealHeatComputesOutputsAndKeepsSecrets(t *testing.T) {
 	cloud := heattest.Cloud(t)
 	portal := portaltest.Start(t)
 	admin := portal.AddUser("ada", auth.Admin, "Web")
-	addTarget(admin, "cloud", "heat", cloud.Credentials, "Web")
+	addTarget(t, admin, "cloud", "heat", cloud.Credentials, "Web")
 	id := admin.Create("/api/v1/services", object{
 		"item": "wiki-autoscaling", "name": "Wiki", "target": "cloud", "inputs": object{"admin_password": password, "database_password": password},
 	})
@@ -154,7 +154,7 @@ func TestRealKubernetesThroughTheAPI(t *testing.T) {
 	cluster := kubetest.Cluster(t)
 	portal := portaltest.Start(t)
 	admin, carol := portal.AddUser("ada", auth.Admin), portal.AddUser("carol", auth.Consumer, "Web")
-	addTarget(admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
+	addTarget(t, admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
 
 	id := carol.Create("/api/v1/services", object{"item": "web-on-kubernetes", "name": "Shop", "target": "cluster", "inputs": object{"secret_key": key}})
 	page := "/services/" + id
@@ -245,8 +245,8 @@ func TestRealKillAndResume(t *testing.T) {
 	cloud, cluster := heattest.Cloud(t), kubetest.Cluster(t)
 	portal := portaltest.Start(t)
 	admin := portal.AddUser("ada", auth.Admin, "Web")
-	addTarget(admin, "cloud", "heat", cloud.Credentials, "Web")
-	addTarget(admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
+	addTarget(t, admin, "cloud", "heat", cloud.Credentials, "Web")
+	addTarget(t, admin, "cluster", "kubernetes", cluster.Kubeconfig, "Web", cluster.Name)
 
 	pauses := []time.Duration{time.Second, 200 * time.Millisecond, 20 * time.Millisecond, 0}
 	machines, applications := make([]string, len(pauses)), make([]string, len(pauses))

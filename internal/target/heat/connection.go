@@ -82,11 +82,19 @@ func summary(heat *gophercloud.ServiceClient) string {
 func (d *driver) tryStack(ctx context.Context) error {
 	probe := target.Service{ID: "connection-test"}
 	empty := &target.Translation{Document: new(template).write(inParts), Private: []byte("{}")}
-	if err := d.Apply(ctx, probe, empty); err != nil {
+	if err := insist(ctx, func() (bool, error) { return true, d.Apply(ctx, probe, empty) }); err != nil {
 		return err
 	}
-	for {
-		if gone, err := d.Remove(ctx, probe); gone || err != nil {
+	return insist(ctx, func() (bool, error) { return d.Remove(ctx, probe) })
+}
+
+// insist calls step until it is done. It bears with errors that may pass for a
+// while, since a test that runs at the same time may be busy with the same stack.
+func insist(ctx context.Context, step func() (done bool, err error)) error {
+	const patience = 30 * time.Second
+	for start := time.Now(); ; {
+		done, err := step()
+		if done && err == nil || err != nil && (!target.CanRetry(err) || time.Since(start) > patience) {
 			return err
 		}
 		select {
