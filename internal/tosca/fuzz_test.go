@@ -120,7 +120,7 @@ func FuzzCheckMangled(f *testing.F) {
 // Whatever text is taken as a value of a type survives the trip through JSON.
 func FuzzValues(f *testing.F) {
 	file := check(header13)
-	for _, text := range []string{"4 GiB", "1e3ms", "1.2.3.beta-4", "2024-04-14t09:30:00.5+02:00", "0x1F", "-.inf", "aGk=", "no", "1,5"} {
+	for _, text := range []string{"4 GiB", "1e3ms", "1.2.3.beta-4", "2024-04-14t09:30:00.5+02:00", "0x1F", "-.inf", "aGk=", "no", "1,5", "0.0.0.\xb8"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Version is major.minor[.fix[.qualifier[-build]]].
@@ -31,7 +32,7 @@ func ParseVersion(text string) (Version, error) {
 			}
 			v.Qualifier, v.Build = v.Qualifier[:i], build
 		}
-		if v.Qualifier == "" || strings.ContainsAny(v.Qualifier, ". \t\n") {
+		if v.Qualifier == "" || strings.ContainsAny(v.Qualifier, ". \t\n") || !utf8.ValidString(v.Qualifier) {
 			return Version{}, errVersion
 		}
 		parts = parts[:3]
