@@ -81,28 +81,12 @@ func (p *planner) substitutesFor(inst *instance) []Substitute {
 	return candidates
 }
 
-// Serves reports whether a template that stands in for the offered type is tried for a node of the other.
-func Serves(offered, node *tosca.Type) bool { return typeDistance(node, offered) >= 0 }
-
-// typeDistance ranks what a substitute offers for what a node is: the same
-// type, then a subtype, then an ancestor. It is -1 for one that cannot serve.
-func typeDistance(node, offered *tosca.Type) int {
-	const ancestors = 1 << 20
-	if offered == nil {
-		return -1
-	}
-	if steps := slices.Index(offered.Lineage(), node.ID); steps >= 0 {
-		return steps
-	}
-	if steps := slices.Index(node.Lineage(), offered.ID); steps >= 0 && offered.ID != "tosca.nodes.Root" {
-		return ancestors + steps
-	}
-	return -1
-}
-
 // fit returns the scope in which a substitute would realise a node, or an objection.
 func (p *planner) fit(inst *instance, candidate Substitute) (*scope, string, error) {
 	mapping := candidate.Template.Substitution
+	if objection := mereNamesake(inst.template.Type, mapping.Type); objection != "" {
+		return nil, objection, nil
+	}
 	inner := newScope(candidate.Template)
 	inner.prefix, inner.outer, inner.source, inner.depth = inst.id+"/", inst, candidate.Source, inst.scope.depth+1
 	f := &frame{planner: p, scope: inner, node: inst, self: place{node: inst}}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"libretto/internal/plan"
+	"libretto/internal/tosca"
 )
 
 func sized(t *testing.T, name, filter string) plan.Substitute {
@@ -86,6 +87,27 @@ func TestNoSubstituteFits(t *testing.T) {
 	mustFail(t, req, `"db" needs a substitute for Db`, "small: access.slots must be at most 10", `large: its input "slots" must be less than 100`)
 	req.Substitutes = nil
 	mustFail(t, req, "there is none")
+}
+
+func TestSubstituteForAnotherTypeOfTheSameName(t *testing.T) {
+	withCache := func(properties, body string) *tosca.Template {
+		return check(t, `
+tosca_definitions_version: tosca_2_0
+node_types:
+  Cache: {properties: {`+properties+`}}
+service_template: `+body)
+	}
+	const size, ways, path = "size: {type: integer, default: 1}", "ways: {type: integer, default: 2}", "path: {type: string, default: /}"
+	offer := func(properties string) []plan.Substitute {
+		return []plan.Substitute{substitute("other", withCache(properties, "{substitution_mappings: {node_type: Cache}, node_templates: {inner: {type: Cache}}}"))}
+	}
+	req := plan.Request{Template: withCache(size+", "+ways, "{node_templates: {cache: {type: Cache, directives: [substitute]}}}")}
+	for _, edition := range []string{size, size + ", " + ways + ", " + path} {
+		req.Substitutes = offer(edition)
+		wantNodes(t, mustPlan(t, req), "cache", "cache/inner")
+	}
+	req.Substitutes = offer(size + ", " + path)
+	mustFail(t, req, `its Cache is another type of that name, which has the property "path" and lacks the property "ways"`)
 }
 
 func TestSecretsStaySecretInsideSubstitutes(t *testing.T) {
