@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 
@@ -43,8 +44,24 @@ func (s state) failed() bool          { return strings.HasSuffix(string(s), "_FA
 // errForeign is for a stack that has a service's name, but not its tag.
 var errForeign = &target.Error{Message: "The cloud has a stack with this service's name that is not marked as this service's, so Libretto leaves it alone."}
 
-// find returns a service's stack, or nil.
+// find returns a service's stack, or nil. Heat stores a stack and its tags one
+// after the other, so one that lacks them counts as foreign only if that lasts.
 func (d *driver) find(ctx context.Context, s target.Service) (*stack, error) {
+	const looks, pause = 4, 400 * time.Millisecond
+	for look := 1; ; look++ {
+		found, err := d.findOnce(ctx, s)
+		if !errors.Is(err, errForeign) || look == looks {
+			return found, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (d *driver) findOnce(ctx context.Context, s target.Service) (*stack, error) {
 	if s.ID == "" {
 		return nil, target.Refused("A service needs an id before it can have a stack.")
 	}
