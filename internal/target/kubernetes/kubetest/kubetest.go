@@ -156,7 +156,9 @@ func claimStatus(claim *unstructured.Unstructured) map[string]any {
 	if phase, _, _ := unstructured.NestedString(claim.Object, "status", "phase"); phase == "Bound" {
 		return nil
 	}
-	return map[string]any{"phase": "Bound"}
+	// Without a capacity, the server would let a bound claim shrink.
+	size, _, _ := unstructured.NestedString(claim.Object, "spec", "resources", "requests", "storage")
+	return map[string]any{"phase": "Bound", "capacity": map[string]any{"storage": size}}
 }
 
 func podStatus(pod *unstructured.Unstructured) map[string]any {
