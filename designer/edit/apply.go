@@ -38,13 +38,12 @@ func Unreadable(t *tosca.Template) bool {
 }
 
 // Apply works out what op does to a state whose checked template is t. It needs check only for a batch,
-// for pasted text, and for a type that has yet to be imported. A refusal is a *Refusal.
+// for pasted text, for a type that has yet to be imported, and for a connection to a repeated node. A refusal is a *Refusal.
 func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error) {
 	if op.Op == Batch {
 		return applyBatch(state, t, op, check)
 	}
-	e := &editor{State: state, t: t, op: op, check: check}
-	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
+	e := newEditor(state, t, op, check)
 	run := e.besideText()[op.Op]
 	if run == nil {
 		if run = e.inText()[op.Op]; run == nil {
@@ -53,8 +52,7 @@ func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error
 		if Unreadable(t) {
 			return Outcome{}, refuse(Broken, "The source cannot be read at the moment. Correct it, or undo the change that broke it.")
 		}
-		e.doc = splice.New(t.Source, t.Root)
-		e.doc.KeyOrder = keyOrder
+		e.openText()
 	}
 	if op.Scope != "" && op.Scope != scopeThis && op.Scope != scopeAll {
 		return Outcome{}, refuse(Invalid, "The scope is %q or %q, not %q.", scopeThis, scopeAll, op.Scope)
@@ -62,13 +60,36 @@ func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error
 	if err := run(); err != nil {
 		return Outcome{}, err
 	}
-	if e.failure != nil {
-		return Outcome{}, refuse(Invalid, "This cannot be written: %v.", e.failure)
+	out, err := e.outcome()
+	if err != nil || e.toRepeated == nil {
+		return out, err
 	}
-	if e.doc != nil {
-		e.editFile(state.Bundle.Entry, e.doc.Edits())
+	return thenJoinCopies(state, out, *e.toRepeated, check)
+}
+
+// thenJoinCopies extends an outcome by a second edit, which needs the model with the new connection in it.
+func thenJoinCopies(start State, first Outcome, l link, check Checker) (Outcome, error) {
+	state, err := start.After(first.Change)
+	if err != nil {
+		return Outcome{}, err
 	}
-	return e.out, nil
+	t, err := check(state.Bundle)
+	if err != nil || Unreadable(t) {
+		return first, err
+	}
+	e := newEditor(state, t, Op{}, check)
+	e.openText()
+	e.joinCopies(l)
+	second, err := e.outcome()
+	if err != nil {
+		return Outcome{}, err
+	}
+	end, err := state.After(second.Change)
+	if err != nil {
+		return Outcome{}, err
+	}
+	first.Change = then(start, first.Change, state, second.Change, end)
+	return first, nil
 }
 
 func applyBatch(start State, t *tosca.Template, batch Op, check Checker) (Outcome, error) {
@@ -119,6 +140,29 @@ type editor struct {
 	out   Outcome
 	// failure holds the first writes to doc that went wrong, so that each need not be tested.
 	failure error
+	// toRepeated is a connection that the operation has made to a repeated node.
+	toRepeated *link
+}
+
+func newEditor(state State, t *tosca.Template, op Op, check Checker) *editor {
+	e := &editor{State: state, t: t, op: op, check: check}
+	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
+	return e
+}
+
+func (e *editor) openText() {
+	e.doc = splice.New(e.t.Source, e.t.Root)
+	e.doc.KeyOrder = keyOrder
+}
+
+func (e *editor) outcome() (Outcome, error) {
+	if e.failure != nil {
+		return Outcome{}, refuse(Invalid, "This cannot be written: %v.", e.failure)
+	}
+	if e.doc != nil {
+		e.editFile(e.Bundle.Entry, e.doc.Edits())
+	}
+	return e.out, nil
 }
 
 // besideText lists the operations that work even while the entry template cannot be read.

@@ -54,22 +54,66 @@ func (e *editor) makeRepeated() error {
 	allowed := Clause{Operator: "in_range", Value: fmt.Appendf(nil, "[%d,%d]", min(present, 1), max(present, usualMost))}
 	e.addCountInput(n, name, fmt.Sprint(present), allowed, nil)
 
-	// Each copy gets its own guests, and what can use any number of them, as a load balancer can, uses all.
 	repeated := e.countGuests(n, name)
-	isPlain := func(r *tosca.Requirement) bool { return repeated[r.Target] && r.Index == nil && r.Count == nil }
-	for _, other := range e.t.Nodes.Values() {
-		for _, a := range e.assignments(other, isPlain) {
+	e.connectCopies(name, repeated, func(_ *tosca.Node, r *tosca.Requirement) bool { return repeated[r.Target] })
+	e.say("Make %s repeatable", n.Name)
+	return nil
+}
+
+// connectCopies wires the kept assignments to nodes that are repeated by an input. Each copy of a node uses
+// its own copy of another, and what can use any number of them, as a load balancer can, uses all.
+func (e *editor) connectCopies(input string, newly map[*tosca.Node]bool, keep func(*tosca.Node, *tosca.Requirement) bool) {
+	repeated := func(n *tosca.Node) bool { return newly[n] || countedBy(n) == input }
+	for _, n := range e.t.Nodes.Values() {
+		isPlain := func(r *tosca.Requirement) bool {
+			return repeated(r.Target) && r.Index == nil && r.Count == nil && keep(n, r)
+		}
+		for _, a := range e.assignments(n, isPlain) {
 			switch {
-			case repeated[other] && a.Target != other:
+			case repeated(n) && a.Target != n:
 				e.pair(a)
-			case !repeated[other] && !a.IsHosting() && a.Def.Count.Max == tosca.Unbounded:
+			case !repeated(n) && !a.IsHosting() && a.Def.Count.Max == tosca.Unbounded:
 				e.lengthen(a.path, "node")
-				e.set(a.path.To("count"), e.call("get_input", splice.Text(name)))
+				e.set(a.path.To("count"), e.call("get_input", splice.Text(input)))
 			}
 		}
 	}
-	e.say("Make %s repeatable", n.Name)
-	return nil
+}
+
+// countedBy names the input from which a node's count comes, if one does.
+func countedBy(n *tosca.Node) string {
+	if n == nil {
+		return ""
+	}
+	input, _ := n.Count.Input()
+	return input
+}
+
+// link is a connection that an operation has made, by the names of its nodes.
+type link struct{ source, target string }
+
+// linked notes a new connection to a node, in case that is repeated.
+func (e *editor) linked(source string, target *tosca.Node) {
+	if e.t.Dialect == tosca.V20 && countedBy(target) != "" {
+		e.toRepeated = &link{source, target.Name}
+	}
+}
+
+// joinCopies treats a new connection to a repeated node as if it had been there when the node was made repeatable.
+func (e *editor) joinCopies(l link) {
+	source, target := e.t.Nodes.Get(l.source), e.t.Nodes.Get(l.target)
+	input := countedBy(target)
+	if source == nil || input == "" {
+		return
+	}
+	var newly map[*tosca.Node]bool
+	if host := source.Host(); host != nil && host.Target == target && source.Count == nil {
+		e.set(e.nodePath(source.Name).To("count"), e.call("get_input", splice.Text(input)))
+		newly = e.countGuests(source, input)
+	}
+	e.connectCopies(input, newly, func(n *tosca.Node, r *tosca.Requirement) bool {
+		return n == source && r.Target == target || newly[n] || newly[r.Target]
+	})
 }
 
 // pair points each instance of an assignment's node at the target's instance with the same index.

@@ -22,6 +22,36 @@ service_template:
 `)), tosca.Options{})
 	d.must(t, `{"op":"make_repeated","node":"vm"}`)
 	d.must(t, `{"op":"rename_node","node":"vm","to":"server"}`)
+	wantConnected(t, d, "app[0] cache", "app[0] web[0]", "app[1] cache", "app[1] web[1]",
+		"lb app[0]", "lb app[1]", "web[0] server[0]", "web[1] server[1]")
+}
+
+func TestConnectingToARepeatedNode(t *testing.T) {
+	d := newDraft(tosca.Single("main.yaml", []byte(`tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    lb: {type: LoadBalancer}
+    app: {type: WebApplication, requirements: [host: web]}
+    web: {type: WebServer, requirements: [host: single]}
+    vm: {type: Compute}
+    single: {type: Compute}
+`)), tosca.Options{})
+	d.must(t, `{"op":"make_repeated","node":"vm"}`)
+	d.must(t, `{"op":"add_node","type":"SoftwareComponent","name":"agent","host":"vm"}`)
+	d.must(t, `{"op":"nest","node":"web","host":"vm"}`)
+	d.must(t, `{"op":"connect","node":"lb","requirement":"application","target":"app"}`)
+	hosting := []string{"agent[0] vm[0]", "agent[1] vm[1]", "app[0] web[0]", "app[1] web[1]", "web[0] vm[0]", "web[1] vm[1]"}
+	wantConnected(t, d, append(hosting, "lb app[0]", "lb app[1]")...)
+
+	d.must(t, `{"op":"reconnect","node":"lb","requirement":"application","target":"single"}`)
+	wantConnected(t, d, append(hosting, "lb single")...)
+}
+
+// wantConnected plans the draft with two copies of vm.
+func wantConnected(t *testing.T, d *draft, want ...string) {
+	t.Helper()
 	p, err := plan.Make(t.Context(), plan.Request{Template: d.t, Inputs: map[string]any{"vm_count": int64(2)}})
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, d.text())
@@ -31,11 +61,7 @@ service_template:
 		got = append(got, r.Source+" "+r.Target)
 	}
 	slices.Sort(got)
-	want := []string{
-		"app[0] cache", "app[0] web[0]", "app[1] cache", "app[1] web[1]",
-		"lb app[0]", "lb app[1]", "web[0] server[0]", "web[1] server[1]",
-	}
-	if !slices.Equal(got, want) {
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("the plan connects %q in\n%s", got, d.text())
 	}
 }

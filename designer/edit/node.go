@@ -43,6 +43,7 @@ func (e *editor) addNode() error {
 			return err
 		}
 		put(body, "requirements", splice.List(splice.Pair(def.Name, splice.Text(host.Name))))
+		e.linked(name, host)
 	}
 	e.set(path, body)
 	e.setPosition(name, e.op.At)

@@ -63,6 +63,10 @@ func (e *editor) retarget(a assignment, target string) {
 	}
 	e.set(a.path.To("node"), splice.Text(target))
 	e.remove(a.path.To("node_filter"))
+	// A count of the old target's copies goes with it.
+	if input, counted := a.Count.Input(); counted && input == countedBy(a.Target) {
+		e.remove(a.path.To("count"))
+	}
 	// A capability's name belongs to the type of the old target.
 	next := e.t.Nodes.Get(target)
 	if a.CapabilityName != "" && next != nil && !next.Type.Capabilities.Has(a.CapabilityName) {
@@ -112,6 +116,7 @@ func (e *editor) connect() error {
 	if def.IsHosting() {
 		e.setPosition(source.Name, e.op.At)
 	}
+	e.linked(source.Name, target)
 	e.say("Connect %s to %s", source.Name, target.Name)
 	return nil
 }
@@ -146,6 +151,7 @@ func (e *editor) reconnect() error {
 	if a.IsHosting() {
 		e.setPosition(source.Name, e.op.At)
 	}
+	e.linked(source.Name, target)
 	e.say("Connect %s to %s", source.Name, target.Name)
 	return nil
 }
@@ -210,6 +216,7 @@ func (e *editor) nest() error {
 		return err
 	}
 	e.hostOn(n, def, host.Name)
+	e.linked(n.Name, host)
 	e.say("Host %s on %s", n.Name, host.Name)
 	return nil
 }
