@@ -256,6 +256,7 @@ func TestOnlyAllowedHostsAreAsked(t *testing.T) {
 func TestSearchAndDefinition(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	entry := f.add(library.Upload{FileName: "types.yaml", Data: typesFile(1)})
+	f.add(library.Upload{Name: "https://example.org/types.yaml", FileName: "types.yaml", Data: typesFile(1)})
 	for query, want := range map[library.Query][]string{
 		{Text: "CACHE"}:                    {"acme.Cache", "acme.FastCache"},
 		{Text: "answers later"}:            {"acme.Cache"},
