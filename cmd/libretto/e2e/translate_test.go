@@ -34,6 +34,7 @@ func TestTranslateToHeat(t *testing.T) {
 		stdout, stderr string
 	}{
 		{[]string{wiki, "--inputs", inputs, "--offer", offer, "--complete", "--files", dir}, 0, "flavor: roomy", ""},
+		{[]string{wiki, "--offer", write("typo.yaml", "keyname: ops\n")}, 1, "", `unknown field "keyname"`},
 		{[]string{wiki}, 0, "hidden: true", `warning: "admin_password" has no value yet`},
 		{[]string{unscripted}, 0, "get_file: absent.sh", `warning: vm: Its script "absent.sh" is not at hand`},
 		{[]string{unscripted, "--complete"}, 1, "get_file: absent.sh", "error: vm: Its script"},

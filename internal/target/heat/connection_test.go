@@ -21,8 +21,12 @@ func TestCredentialsAreChecked(t *testing.T) {
 	const auth = `auth: {auth_url: "https://cloud.invalid/v3", username: u, password: hunter2, project_name: p}`
 	t.Setenv("OS_PASSWORD", "from the environment")
 	for text, want := range map[string]string{
-		"clouds: {a: {" + auth + "}}":                                          "",
-		"\uFEFFclouds:\r\n  a:\r\n    " + auth:                                 "",
+		"clouds: {a: {" + auth + "}}":          "",
+		"\uFEFFclouds:\r\n  a:\r\n    " + auth: "",
+		"cache: {}\nclouds: {a: {identity_api_version: 3, libretto: {key_name: ops}, " + auth + "}}": "",
+		"clouds: {a: {libretto: {keyname: hunter2}, " + auth + "}}":                                  `Under "libretto"`,
+		"clouds: {a: {libretto: {flavors: [{name: a, ram: 2GB}]}, " + auth + "}}":                    `Under "libretto"`,
+		"clouds: {a: {auth: {password: [hunter2]}}}":                                                 "wrong form",
 		"clouds: hunter2":                                                      "not a clouds.yaml",
 		"clouds: {a: {" + auth + "}, b: {}}":                                   "several clouds (a, b)",
 		"clouds: {a: {verify: false, " + auth + "}}":                           "always verifies TLS",

@@ -1,6 +1,7 @@
 package heat
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
@@ -57,6 +58,27 @@ type login struct {
 	CredentialSecret  string `yaml:"application_credential_secret,omitempty"`
 }
 
+// checkOffer reads the key "libretto" strictly. The rest of a clouds.yaml may
+// hold other programs' settings, but here an unknown one is a typing error,
+// which would leave machines without their network or their key.
+func checkOffer(credentials []byte) error {
+	var file struct {
+		Clouds map[string]struct {
+			Offer Offer                `yaml:"libretto"`
+			Other map[string]yaml.Node `yaml:",inline"`
+		}
+		Other map[string]yaml.Node `yaml:",inline"`
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(credentials))
+	decoder.KnownFields(true)
+	if decoder.Decode(&file) != nil {
+		return fault.New(fault.Invalid, `Under "libretto", a setting is unknown or has the wrong form. There can be network, subnet, `+
+			`public_network, key_name, a list of flavors (id, name, and as numbers vcpus, ram in MiB and disk in GiB), `+
+			`and a list of images (id, name, os_type, os_distro, os_version, architecture).`)
+	}
+	return nil
+}
+
 // Fields are the usual parts of a clouds.yaml, as a form asks for them. A
 // password needs a user and a project; an application credential needs neither.
 type Fields struct {
@@ -83,8 +105,15 @@ func CloudsYAML(f Fields) []byte {
 func (Kind) Open(credentials []byte) (target.Driver, error) {
 	var file cloudsFile
 	// The parser's messages may quote a password.
-	if yaml.Unmarshal(credentials, &file) != nil || len(file.Clouds) == 0 {
+	malformed := yaml.Unmarshal(credentials, &file) != nil
+	if len(file.Clouds) == 0 {
 		return nil, fault.New(fault.Invalid, `This is not a clouds.yaml, which is YAML with a cloud under "clouds".`)
+	}
+	if err := checkOffer(credentials); err != nil {
+		return nil, err
+	}
+	if malformed {
+		return nil, fault.New(fault.Invalid, "A setting of this clouds.yaml has the wrong form, or is given twice. Put quotes around a password that starts with a bracket.")
 	}
 	names := sortedKeys(file.Clouds)
 	if len(names) > 1 {

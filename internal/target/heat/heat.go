@@ -3,6 +3,7 @@
 package heat
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,7 +46,9 @@ func (Kind) Translate(req target.Request) (*target.Translation, error) {
 	}
 	var offer Offer
 	if len(req.Offer) > 0 {
-		if err := json.Unmarshal(req.Offer, &offer); err != nil {
+		decoder := json.NewDecoder(bytes.NewReader(req.Offer))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&offer); err != nil {
 			return nil, fmt.Errorf("read the list of what the cloud has: %w", err)
 		}
 	}
