@@ -74,6 +74,8 @@ func (s *Services) gapsAt(ctx context.Context, actor auth.Actor, source *Source,
 	if err != nil {
 		return nil, err
 	}
+	// The order form asks for these.
+	t.Gaps = slices.DeleteFunc(t.Gaps, func(gap target.Gap) bool { return gap.Input != "" })
 	// A plan that made choices rests on the inventory and the catalog of the moment.
 	if !source.unsaved && len(p.Selections)+len(p.Substitutions) == 0 {
 		s.gaps.Add(string(key), t.Gaps)

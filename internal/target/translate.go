@@ -98,6 +98,8 @@ type Gap struct {
 	Node string `json:"node,omitempty"`
 	// Message is a sentence that consumers read too: no TOSCA word, no secret.
 	Message string `json:"message"`
+	// Input names the input, if all that the gap says is that it has no value yet.
+	Input string `json:"input,omitempty"`
 }
 
 // Blocks reports whether the gap rules out an order on the target.
@@ -118,7 +120,11 @@ type Gaps struct {
 
 // Add notes a gap.
 func (g *Gaps) Add(severity Severity, node, format string, args ...any) {
-	gap := Gap{Severity: severity, Node: node, Message: fmt.Sprintf(format, args...)}
+	g.Put(Gap{Severity: severity, Node: node, Message: fmt.Sprintf(format, args...)})
+}
+
+// Put notes a gap that is already made.
+func (g *Gaps) Put(gap Gap) {
 	if g.seen[gap] {
 		return
 	}

@@ -136,6 +136,10 @@ func TestRealHeatComputesOutputsAndKeepsSecrets(t *testing.T) {
 	portal := portaltest.Start(t)
 	admin := portal.AddUser("ada", auth.Admin, "Web")
 	addTarget(t, admin, "cloud", "heat", cloud.Credentials, "Web")
+	if _, fits := admin.Do(http.MethodGet, "/api/v1/items/wiki-autoscaling/targets", nil); !strings.Contains(string(fits), `"realisable":true`) ||
+		strings.Contains(string(fits), "admin_password") {
+		t.Errorf("what the order form asks for needs no note: %s", fits)
+	}
 	id := admin.Create("/api/v1/services", object{
 		"item": "wiki-autoscaling", "name": "Wiki", "target": "cloud", "inputs": object{"admin_password": password, "database_password": password},
 	})

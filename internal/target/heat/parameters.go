@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"libretto/internal/plan"
+	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
 
@@ -75,7 +76,8 @@ func (t *translator) inputParameter(input plan.OpenInput) *parameter {
 
 func (t *translator) ask(input plan.OpenInput, key string, p parameter) *parameter {
 	declared := t.declare(key, p)
-	t.note(nil, "%q has no value yet, so the stack asks for it as the parameter %q.", input.Name, declared.name)
+	t.gaps.Put(target.Gap{Severity: target.Note, Input: input.Name,
+		Message: fmt.Sprintf("%q has no value yet, so the stack asks for it as the parameter %q.", input.Name, declared.name)})
 	return declared
 }
 
