@@ -274,7 +274,11 @@ func (t *translator) build(p *part) {
 			t.gaps.Add(target.Note, p.ID, "No server is made. The cluster takes its place.")
 		}
 	case foreign:
-		t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes has nothing like a %s.", p.Template.Type.ShortName())
+		if p.is("tosca.nodes.Compute") {
+			t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes runs containers, and makes no servers.")
+		} else {
+			t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes has nothing like it (%s).", p.Template.Type.ShortName())
+		}
 	case existing, podTemplate:
 	}
 }

@@ -147,7 +147,7 @@ func TestGaps(t *testing.T) {
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {namespace: kube-system}}}", []string{"unrealisable a: It asks for the namespace kube-system"}},
 		{strings.Replace(deployment("a", "a", "ttlSecondsAfterFinished: 0,", ""), "Deployment", "Job", 1), []string{"note The finished job is kept"}},
 		{"\n    a: {type: k8s.ClusterRole}", []string{"unrealisable belongs to the whole cluster"}},
-		{"\n    a: {type: Compute}", []string{"unrealisable a: Kubernetes has nothing like a Compute"}},
+		{"\n    a: {type: Compute}", []string{"unrealisable a: Kubernetes runs containers, and makes no servers"}},
 		{"\n    a: {type: Container.Runtime}\n    b: {type: Container.Application, requirements: [host: a]}", []string{"unrealisable b: It has no container image"}},
 		{"\n    a: {type: k8s.ConfigMap, count: 2, properties: {metadata: {name: x}}}", []string{"unrealisable a[1]: It would be the ConfigMap x, which a[0]"}},
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {name: My_Map}}}", []string{"note It is named my-map"}},
