@@ -180,6 +180,26 @@ func valueText(v any) string {
 	return tosca.Format(v)
 }
 
+// valueLines gives each entry of a list, such as an address, a line of its own.
+func valueLines(v any) string {
+	list, isList := v.([]any)
+	if !isList {
+		return valueText(v)
+	}
+	if len(list) == 0 {
+		return "None"
+	}
+	lines := make([]string, len(list))
+	for i, entry := range list {
+		if isSecret(entry) {
+			lines[i] = form.Mask
+		} else {
+			lines[i] = valueText(entry)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 func kindIcon(kind service.Kind) string {
 	switch kind {
 	case service.KindOrder:
