@@ -80,7 +80,7 @@ service_template:
       metadata: {label: Size of the data disk, section: Data disk, when: data_disks == 1}
     data_folder:
       type: string
-      description: Where the disk appears on the server, such as /data.
+      description: Where your team will mount it, such as /data. The disk comes blank.
       default: /data
       validation: {$matches: [$value, "^(/[A-Za-z0-9_-]+)+$"]}
       metadata: {label: Folder, section: Data disk, when: data_disks == 1}

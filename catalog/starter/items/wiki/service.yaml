@@ -29,6 +29,9 @@ description: |
 
   ## Before you order
 
+  This is an example for trying the portal, and installs no software: on a cloud, it
+  makes two empty servers. For a wiki that works, order *Wiki on OpenStack*.
+
   Choose an address, and a password for the first account. The password is stored
   encrypted, and only your team can reveal it.
 
