@@ -38,15 +38,17 @@ func BenchmarkBudgetPortalStart(b *testing.B) {
 	}
 }
 
-// BenchmarkBudgetIdleMemory reads the resident size of a portal after a start, and after it has served some pages.
+// BenchmarkBudgetIdleMemory reads the resident size of a portal after a start, and after a sign-in and some pages.
 func BenchmarkBudgetIdleMemory(b *testing.B) {
 	for b.Loop() {
 		portal := portaltest.Start(b)
 		b.ReportMetric(residentMegabytes(b, portal), "started-MB")
 		ada := portal.AddUser("ada", auth.Admin)
-		for _, path := range []string{"/catalog", "/services", "/drafts", "/library", "/api/v1/openapi.json"} {
-			ada.Call(http.MethodGet, path, nil, nil)
+		page := ada.Browse()
+		for _, path := range []string{"/catalog", "/items/wiki", "/items/wiki/order", "/services", "/drafts", "/library"} {
+			page.Go(path)
 		}
+		ada.Call(http.MethodGet, "/api/v1/openapi.json", nil, nil)
 		b.ReportMetric(residentMegabytes(b, portal), "used-MB")
 		portal.Kill()
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"unicode/utf8"
 
-	"github.com/alexedwards/argon2id"
-
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -15,19 +13,10 @@ import (
 // MinPasswordLength is the least number of characters in a password.
 const MinPasswordLength = 8
 
-// hashParams are the minimum that OWASP recommends for Argon2id.
-var hashParams = argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
-
 func checkPassword(fields *fault.Fields, password string) {
 	if utf8.RuneCountInString(password) < MinPasswordLength {
 		fields.Add("password", "Use at least %d characters.", MinPasswordLength)
 	}
-}
-
-func (a *Accounts) hash(password string) (string, error) {
-	a.hashing <- struct{}{}
-	defer func() { <-a.hashing }()
-	return argon2id.CreateHash(password, &hashParams)
 }
 
 // verify returns the id of the named user if the password is theirs, and otherwise "".
@@ -39,14 +28,12 @@ func (a *Accounts) verify(ctx context.Context, name, password string) (string, e
 	err := a.db.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name_key = $1 AND NOT disabled AND password_hash <> ''`,
 		nameKey(name)).Scan(&id, &hash)
 	if store.IsMissing(err) {
-		_, err = a.hash(password) // takes as long, so that the time does not tell which names exist
+		_, err = a.hasher.hash(password) // takes as long, so that the time does not tell which names exist
 		return "", err
 	} else if err != nil {
 		return "", err
 	}
-	a.hashing <- struct{}{}
-	defer func() { <-a.hashing }()
-	if matches, err := argon2id.ComparePasswordAndHash(password, hash); !matches {
+	if matches, err := a.hasher.matches(password, hash); !matches {
 		return "", err
 	}
 	a.attempts.forgive(name)
@@ -126,7 +113,7 @@ func (a *Accounts) setPassword(ctx context.Context, password string, whose func(
 	if err := fields.Err(); err != nil {
 		return "", err
 	}
-	hash, err := a.hash(password)
+	hash, err := a.hasher.hash(password)
 	if err != nil {
 		return "", err
 	}

@@ -20,15 +20,14 @@ const maxNameLength = 64
 
 // Accounts is the set of users and teams of one installation.
 type Accounts struct {
-	db *store.DB
-	// hashing bounds the memory that passwords take, however many are tried at once.
-	hashing  chan struct{}
+	db       *store.DB
+	hasher   hasher
 	attempts attempts
 }
 
 // New returns the accounts kept in db.
 func New(db *store.DB) *Accounts {
-	return &Accounts{db: db, hashing: make(chan struct{}, 2), attempts: newAttempts()}
+	return &Accounts{db: db, hasher: newHasher(), attempts: newAttempts()}
 }
 
 // User is a person's account.
@@ -88,7 +87,7 @@ func (a *Accounts) prepare(user *NewUser, withPassword bool) (string, error) {
 	if err := fields.Err(); err != nil || !withPassword {
 		return "", err
 	}
-	return a.hash(user.Password)
+	return a.hasher.hash(user.Password)
 }
 
 func insertUser(ctx context.Context, tx *store.Tx, actor auth.Actor, user NewUser, hash string) (User, error) {
