@@ -75,7 +75,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		folder=dist/libretto_$$platform; mkdir -p $$folder; \
 		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o $$folder/ ./cmd/libretto; \
-		cp -R LICENSE README.md docs $$folder; \
+		cp -R LICENSE README.md CHANGELOG.md docs $$folder; \
 		tar -czf $$folder.tar.gz -C $$folder $$(ls $$folder); rm -r $$folder; \
 	done
 	cd dist && shasum -a 256 *.tar.gz > checksums.txt
