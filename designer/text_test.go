@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"libretto/internal/proptest"
 	"libretto/internal/splice"
 )
 
@@ -36,7 +37,7 @@ func TestTypingCountsInUTF16(t *testing.T) {
 
 func TestEditorsSeeWhatAnyEditDid(t *testing.T) {
 	text := rapid.StringOf(rapid.SampledFrom([]rune("a\n\r😀é\uFEFF")))
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		head, old, now, tail := text.Draw(t, "head"), text.Draw(t, "old"), text.Draw(t, "new"), text.Draw(t, "tail")
 		before, after := []byte(head+old+tail), []byte(head+now+tail)
 		changes := encoded(changeSet(before, after, []splice.Edit{{At: len(head), Old: old, New: now}}))

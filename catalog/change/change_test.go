@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"libretto/catalog/form"
+	"libretto/internal/proptest"
 	"libretto/internal/tosca"
 )
 
@@ -109,7 +110,7 @@ func TestWhatIsNotBreakingAcceptsEveryOldOrder(t *testing.T) {
 		return fmt.Sprintf("x: {type: %s, required: %t, constraints: [%s]}", rapid.SampledFrom([]string{"integer", "float"}).Draw(t, "type"),
 			rapid.Bool().Draw(t, "required"), strings.Join(rapid.SliceOfN(clause, 0, 2).Draw(t, "clauses"), ", "))
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		before, after := side(t, "", input.Draw(t, "before"), vm), side(t, "", input.Draw(t, "after"), vm)
 		if Compare(before, after).Level() == Major {
 			return

@@ -9,6 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 	"pgregory.net/rapid"
+
+	"libretto/internal/proptest"
 )
 
 var samples = []string{
@@ -134,7 +136,7 @@ func changeBoth(t *rapid.T, d *Doc, model *yaml.Node, fresh string) error {
 }
 
 func TestRandomChangesDoWhatTheySay(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		text := rapid.SampledFrom(samples).Draw(t, "sample")
 		if rapid.Bool().Draw(t, "windows") {
 			text = byteOrderMark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\r\n")
@@ -176,7 +178,7 @@ func drawEdits(t *rapid.T, text, insert string) []Edit {
 }
 
 func TestRebaseKeepsWhatBothWrote(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		const text = "abcdefghij"
 		ours, theirs := drawEdits(t, text, "XX"), drawEdits(t, text, "YY")
 		both := func(first, second []Edit, secondFirst bool) (string, bool) {

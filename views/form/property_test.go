@@ -2,9 +2,7 @@ package formview_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"log"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 
 	"libretto/catalog/form"
 	"libretto/catalog/form/formtest"
+	"libretto/internal/proptest"
 	"libretto/internal/tosca"
 )
 
@@ -213,18 +212,10 @@ func compile(t formtest.T, f *form.Form) *jsonschema.Schema {
 	return schema
 }
 
-// TestMain fixes the seed. The flag -rapid.seed still chooses another.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		log.Fatal(err)
-	}
-	m.Run()
-}
-
 func TestFormAPIAndSchemaAgree(t *testing.T) {
 	opts := sealing(t)
 	verdicts := map[bool]int{}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		m := &maker{t: t, types: object{}}
 		inputs, draw := m.properties(3)
 		f := formtest.New(t, m.source(inputs))

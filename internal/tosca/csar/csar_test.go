@@ -17,6 +17,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"libretto/internal/proptest"
 	"libretto/internal/tosca"
 )
 
@@ -229,7 +230,7 @@ func TestMetaSurvivesARenamedEntry(t *testing.T) {
 
 func TestRoundTrip(t *testing.T) {
 	names := rapid.StringMatching(`([a-zé世 ]{1,60}/){0,3}[a-zA-Zü "#-]{1,12}\.(yaml|sh)`)
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		files := rapid.MapOfN(names, rapid.SliceOf(rapid.Byte()), 1, 8).Draw(t, "files")
 		entry := rapid.SampledFrom(slices.Sorted(maps.Keys(files))).Draw(t, "entry")
 		for _, write := range []func(io.Writer, tosca.Bundle) error{WriteZip, WriteTarball} {
