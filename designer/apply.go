@@ -41,10 +41,6 @@ func withFault(err error) error {
 	return refusedFault{refusal, fault.New(kind, "%s", refusal.Message)}
 }
 
-func refuse(code, format string, args ...any) error {
-	return &edit.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
 // apply does nothing if the log has the request already, and answers as it did then.
 func (r *room) apply(ctx context.Context, actor auth.Actor, op edit.Op, request string) (Result, error) {
 	if request != "" {
@@ -74,7 +70,7 @@ func (r *room) apply(ctx context.Context, actor auth.Actor, op edit.Op, request 
 	}
 	result, err := r.commit(ctx, actor, c)
 	if errors.Is(err, errWouldBreak) {
-		return result, refuse(edit.Invalid, "This would leave the draft without a readable TOSCA template, so nothing was changed.")
+		return result, edit.Refuse(edit.Invalid, "This would leave the draft without a readable TOSCA template, so nothing was changed.")
 	}
 	result.Text, result.Note = outcome.Text, outcome.Note
 	return result, err
@@ -88,7 +84,7 @@ func (r *room) outcome(ctx context.Context, op edit.Op) (edit.Outcome, error) {
 		})
 	}
 	if op.Revision < 1 || op.Revision > r.now.Revision {
-		return edit.Outcome{}, refuse(edit.Invalid, "The draft's revisions go from 1 to %d.", r.now.Revision)
+		return edit.Outcome{}, edit.Refuse(edit.Invalid, "The draft's revisions go from 1 to %d.", r.now.Revision)
 	}
 	then, err := stateAt(ctx, r.drafts.db, r.id, op.Revision)
 	return edit.Outcome{Change: edit.Between(r.now.State, then), Summary: fmt.Sprintf("Restore revision %d", op.Revision)}, err

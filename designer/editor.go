@@ -260,7 +260,7 @@ func (e *Editor) carryOut(ctx context.Context, request Request) (Result, error) 
 	case request.Type == "push":
 		return e.push(ctx, request)
 	case request.Type != "op" || request.Op == nil:
-		return Result{}, refuse(edit.Invalid, "A request is an op, a push or a presence.")
+		return Result{}, edit.Refuse(edit.Invalid, "A request is an op, a push or a presence.")
 	case request.ID == 0:
 		return e.room.apply(ctx, e.actor, *request.Op, "")
 	}
@@ -278,7 +278,7 @@ func (e *Editor) push(ctx context.Context, request Request) (Result, error) {
 	}
 	content, exists := r.now.Bundle.Files[name]
 	if !exists || !utf8.Valid(content) {
-		return Result{}, refuse(edit.Gone, "There is no text file %q. It may have been renamed or deleted.", name)
+		return Result{}, edit.Refuse(edit.Gone, "There is no text file %q. It may have been renamed or deleted.", name)
 	}
 	if len(request.Updates) == 0 {
 		return Result{Revision: r.now.Revision}, nil
@@ -288,7 +288,7 @@ func (e *Editor) push(ctx context.Context, request Request) (Result, error) {
 	for _, changes := range request.Updates {
 		more, err := typedEdits(content, changes)
 		if err != nil {
-			return Result{}, refuse(edit.Invalid, "The typed changes do not fit %s. Reload the page.", name)
+			return Result{}, edit.Refuse(edit.Invalid, "The typed changes do not fit %s. Reload the page.", name)
 		}
 		edits = splice.Compose(edits, content, more)
 		if content, err = splice.Apply(content, more); err != nil {

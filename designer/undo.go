@@ -118,7 +118,7 @@ func (r *room) revert(ctx context.Context, actor auth.Actor, kind entryKind, req
 		steps = s.undone
 	}
 	if len(steps) == 0 {
-		return Result{}, refuse(edit.Invalid, "You have nothing to %s.", kind)
+		return Result{}, edit.Refuse(edit.Invalid, "You have nothing to %s.", kind)
 	}
 	top := steps[len(steps)-1]
 	since, err := readEntries(ctx, r.drafts.db, r.id, top.revisions[0]-1, r.now.Revision)
@@ -143,7 +143,7 @@ func (r *room) revert(ctx context.Context, actor auth.Actor, kind entryKind, req
 	if _, err := r.commit(ctx, actor, commit{entries: []entry{skip}}); err != nil {
 		return Result{}, err
 	}
-	return Result{}, refuse(edit.Gone, "You cannot %s “%s”, as that part has been changed since. The step was passed over; the history can restore it.", kind, top.summary)
+	return Result{}, edit.Refuse(edit.Gone, "You cannot %s “%s”, as that part has been changed since. The step was passed over; the history can restore it.", kind, top.summary)
 }
 
 // staysWellFormed also minds keys that would be there twice, such as a deleted node whose name

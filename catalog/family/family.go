@@ -7,13 +7,12 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"libretto/catalog"
 	"libretto/catalog/shape"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/prose"
 )
 
 // A Family is two or more published items that are near-identical.
@@ -94,8 +93,8 @@ func commonName(items []*catalog.Item) string {
 	if len(words) == 0 || endsIn("a", "an", "the") || slices.Contains(joins, words[0]) {
 		return items[0].Name
 	}
-	if first, size := utf8.DecodeRuneInString(words[0]); !strings.HasPrefix(items[0].Name, words[0]) {
-		words[0] = string(unicode.ToUpper(first)) + words[0][size:]
+	if !strings.HasPrefix(items[0].Name, words[0]) {
+		words[0] = prose.Capital(words[0])
 	}
 	return strings.Join(words, " ")
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -40,9 +40,7 @@ func Label(name string) string {
 			parts[i] = "number of"
 		}
 	}
-	label := strings.Join(parts, " ")
-	first, size := utf8.DecodeRuneInString(label)
-	return string(unicode.ToUpper(first)) + label[size:]
+	return prose.Capital(strings.Join(parts, " "))
 }
 
 func spelled(word string) string {

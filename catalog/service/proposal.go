@@ -12,6 +12,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
@@ -214,9 +215,7 @@ func Sentence(text string) string {
 	if text == "" {
 		return ""
 	}
-	if first := text[0]; 'a' <= first && first <= 'z' {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
+	text = prose.Capital(text)
 	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
 		text += "."
 	}

@@ -47,15 +47,15 @@ func Apply(state State, t *tosca.Template, op Op, check Checker) (Outcome, error
 	run := e.besideText()[op.Op]
 	if run == nil {
 		if run = e.inText()[op.Op]; run == nil {
-			return Outcome{}, refuse(Invalid, "There is no operation %q.", op.Op)
+			return Outcome{}, Refuse(Invalid, "There is no operation %q.", op.Op)
 		}
 		if Unreadable(t) {
-			return Outcome{}, refuse(Broken, "The source cannot be read at the moment. Correct it, or undo the change that broke it.")
+			return Outcome{}, Refuse(Broken, "The source cannot be read at the moment. Correct it, or undo the change that broke it.")
 		}
 		e.openText()
 	}
 	if op.Scope != "" && op.Scope != scopeThis && op.Scope != scopeAll {
-		return Outcome{}, refuse(Invalid, "The scope is %q or %q, not %q.", scopeThis, scopeAll, op.Scope)
+		return Outcome{}, Refuse(Invalid, "The scope is %q or %q, not %q.", scopeThis, scopeAll, op.Scope)
 	}
 	if err := run(); err != nil {
 		return Outcome{}, err
@@ -94,14 +94,14 @@ func thenJoinCopies(start State, first Outcome, l link, check Checker) (Outcome,
 
 func applyBatch(start State, t *tosca.Template, batch Op, check Checker) (Outcome, error) {
 	if len(batch.Ops) > MaxBatch {
-		return Outcome{}, refuse(Invalid, "A batch holds at most %d operations.", MaxBatch)
+		return Outcome{}, Refuse(Invalid, "A batch holds at most %d operations.", MaxBatch)
 	}
 	var all Outcome
 	state, outdated := start, false
 	for _, op := range batch.Ops {
 		op.Scope = cmp.Or(op.Scope, batch.Scope)
 		if op.Op == Batch {
-			return Outcome{}, refuse(Invalid, "A batch cannot hold another batch.")
+			return Outcome{}, Refuse(Invalid, "A batch cannot hold another batch.")
 		}
 		var err error
 		if outdated {
@@ -157,7 +157,7 @@ func (e *editor) openText() {
 
 func (e *editor) outcome() (Outcome, error) {
 	if e.failure != nil {
-		return Outcome{}, refuse(Invalid, "This cannot be written: %v.", e.failure)
+		return Outcome{}, Refuse(Invalid, "This cannot be written: %v.", e.failure)
 	}
 	if e.doc != nil {
 		e.editFile(e.Bundle.Entry, e.doc.Edits())
@@ -227,7 +227,7 @@ const (
 // decideScope makes sure that the designer has chosen how far a change to a shared value goes.
 func (e *editor) decideScope(path splice.Path) error {
 	if e.op.Scope == "" && e.doc.Shared(path) {
-		return refuse(Shared, "This value is shared with other places through a YAML anchor. Choose whether to change it only here (scope %q) or everywhere (scope %q).", scopeThis, scopeAll)
+		return Refuse(Shared, "This value is shared with other places through a YAML anchor. Choose whether to change it only here (scope %q) or everywhere (scope %q).", scopeThis, scopeAll)
 	}
 	e.doc.Everywhere = e.op.Scope == scopeAll
 	return nil
@@ -237,13 +237,13 @@ func (e *editor) decideScope(path splice.Path) error {
 func validName(name string) error {
 	switch {
 	case name == "":
-		return refuse(Invalid, "A name is needed.")
+		return Refuse(Invalid, "A name is needed.")
 	case utf8.RuneCountInString(name) > MaxName:
-		return refuse(Invalid, "A name has at most %d characters.", MaxName)
+		return Refuse(Invalid, "A name has at most %d characters.", MaxName)
 	case name != strings.TrimSpace(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
-		return refuse(Invalid, "A name cannot begin or end with a space, or hold invisible characters.")
+		return Refuse(Invalid, "A name cannot begin or end with a space, or hold invisible characters.")
 	case strings.HasPrefix(name, "$") || name == "<<":
-		return refuse(Invalid, "%q cannot be a name: it would be read as a function or a merge.", name)
+		return Refuse(Invalid, "%q cannot be a name: it would be read as a function or a merge.", name)
 	}
 	return nil
 }

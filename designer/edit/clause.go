@@ -20,14 +20,14 @@ func (e *editor) operand(c Clause) (*yaml.Node, error) {
 	case "equal", "greater_than", "greater_or_equal", "less_than", "less_or_equal", "length", "min_length", "max_length", "pattern":
 	case "valid_values":
 		if value.Kind != yaml.SequenceNode && !isCall(value, e.t.Dialect) {
-			return nil, refuse(Invalid, "valid_values takes a list.")
+			return nil, Refuse(Invalid, "valid_values takes a list.")
 		}
 	case "in_range":
 		if len(splice.Items(value)) != 2 {
-			return nil, refuse(Invalid, "in_range takes a list of the lowest and the highest value.")
+			return nil, Refuse(Invalid, "in_range takes a list of the lowest and the highest value.")
 		}
 	default:
-		return nil, refuse(Invalid, "There is no operator %q.", c.Operator)
+		return nil, Refuse(Invalid, "There is no operator %q.", c.Operator)
 	}
 	return value, nil
 }
@@ -81,7 +81,7 @@ func (e *editor) nodeFilter(steps ...string) (*yaml.Node, error) {
 			return nil, err
 		}
 		if c.Property == "" {
-			return nil, refuse(Invalid, "Each condition of a filter needs a property.")
+			return nil, Refuse(Invalid, "Each condition of a filter needs a property.")
 		}
 		if e.t.Dialect == tosca.V20 {
 			path := slices.Concat([]string{tosca.Self}, steps)

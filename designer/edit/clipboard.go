@@ -45,7 +45,7 @@ func (e *editor) copyNodes() error {
 	root.Content = append(root.Content, ownTypes(e.t, topology).Content...)
 	put(root, topologyOf(e.t).String(), topology)
 	if root, err = splice.Copy(root); err != nil {
-		return refuse(Invalid, "This cannot be copied: %v.", err)
+		return Refuse(Invalid, "This cannot be copied: %v.", err)
 	}
 	e.out.Text = splice.Format(root)
 	return nil
@@ -136,7 +136,7 @@ func (e *editor) paste() error {
 		return err
 	}
 	if Unreadable(source) || source.Nodes.Len() == 0 {
-		return refuse(Invalid, "The pasted text is not a TOSCA template with nodes in it.")
+		return Refuse(Invalid, "The pasted text is not a TOSCA template with nodes in it.")
 	}
 	if e.op.Host != "" {
 		if _, err := e.node(e.op.Host); err != nil {
@@ -173,7 +173,7 @@ func (e *editor) bringDefinitions(source *tosca.Template) error {
 			continue
 		}
 		if !e.sameGrammar(source) {
-			return refuse(Invalid, "%s comes from a %s file, and has a type that this %s draft does not know.", n.Name, source.Dialect, e.t.Dialect)
+			return Refuse(Invalid, "%s comes from a %s file, and has a type that this %s draft does not know.", n.Name, source.Dialect, e.t.Dialect)
 		}
 		needsImports = true
 	}

@@ -145,14 +145,14 @@ func (e *editor) countInput(pattern string) (*tosca.Node, string, error) {
 		return nil, "", err
 	}
 	if e.t.Dialect != tosca.V20 {
-		return nil, "", refuse(Invalid, "Only TOSCA 2.0 can make a node optional or repeatable, and this file is %s.", e.t.Dialect)
+		return nil, "", Refuse(Invalid, "Only TOSCA 2.0 can make a node optional or repeatable, and this file is %s.", e.t.Dialect)
 	}
 	if n.Count != nil && n.Count.Kind != tosca.Constant {
-		return nil, "", refuse(Invalid, "The count of %s comes from an input or a function already.", n.Name)
+		return nil, "", Refuse(Invalid, "The count of %s comes from an input or a function already.", n.Name)
 	}
 	name := cmp.Or(e.op.Name, freeName(fmt.Sprintf(pattern, snakeCase(n.Name)), e.t.Inputs.Has))
 	if input := e.t.Inputs.Get(name); input != nil && input.Base() != tosca.IntegerBase {
-		return nil, "", refuse(Invalid, "The input %s is not an integer, so it cannot be a count.", name)
+		return nil, "", Refuse(Invalid, "The input %s is not an integer, so it cannot be a count.", name)
 	}
 	return n, name, validName(name)
 }

@@ -19,13 +19,13 @@ func (e *editor) availableName(kind Kind, name string) error {
 	typeKind, isType := kind.typeKind()
 	switch {
 	case e.exists(kind, name):
-		return refuse(Invalid, "The name %q is taken by another %s.", name, kind.words())
+		return Refuse(Invalid, "The name %q is taken by another %s.", name, kind.words())
 	case isType && e.t.Lookup(typeKind, name) != nil:
-		return refuse(Invalid, "The name %q is taken by an imported or built-in type.", name)
+		return Refuse(Invalid, "The name %q is taken by an imported or built-in type.", name)
 	case kind == KindNode && e.t.Groups.Has(name), kind == KindGroup && e.t.Nodes.Has(name):
-		return refuse(Invalid, "A node and a group cannot both be called %q.", name)
+		return Refuse(Invalid, "A node and a group cannot both be called %q.", name)
 	case kind == KindNode && slices.Contains([]string{tosca.Self, "SOURCE", "TARGET", "HOST"}, name):
-		return refuse(Invalid, "%q has a meaning of its own in functions, so it cannot name a node.", name)
+		return Refuse(Invalid, "%q has a meaning of its own in functions, so it cannot name a node.", name)
 	}
 	return nil
 }
@@ -44,7 +44,7 @@ func (e *editor) add() error {
 		return e.setPart()
 	}
 	if section == nil || !kind.named() {
-		return refuse(Invalid, "A definition of the kind %q cannot be added here.", kind)
+		return Refuse(Invalid, "A definition of the kind %q cannot be added here.", kind)
 	}
 	if err := e.availableName(kind, name); err != nil {
 		return err
@@ -70,7 +70,7 @@ func (e *editor) part() (splice.Path, error) {
 		return nil, err
 	}
 	if path, err = e.below(path); err == nil && len(path) == 0 {
-		return nil, refuse(Invalid, "Say which part of the template is meant.")
+		return nil, Refuse(Invalid, "Say which part of the template is meant.")
 	}
 	return path, err
 }
@@ -121,7 +121,7 @@ func (e *editor) renameKey() error {
 		return err
 	}
 	if e.get(path) == nil {
-		return refuse(Gone, "There is no %s. It may have been renamed or deleted.", path)
+		return Refuse(Gone, "There is no %s. It may have been renamed or deleted.", path)
 	}
 	if err := e.decideScope(path.Parent()); err != nil {
 		return err
@@ -133,7 +133,7 @@ func (e *editor) renameKey() error {
 
 func (e *editor) namedDefinition() (splice.Path, error) {
 	if !e.op.Kind.named() {
-		return nil, refuse(Invalid, "The %s has no name.", e.op.Kind.words())
+		return nil, Refuse(Invalid, "The %s has no name.", e.op.Kind.words())
 	}
 	return e.definition(e.op.Kind, e.op.Name)
 }
@@ -180,7 +180,7 @@ func (e *editor) delete() error {
 	if _, isType := kind.typeKind(); isType {
 		for _, use := range e.uses(kind, name) {
 			if !use.path.HasPrefix(path) {
-				return refuse(Invalid, "The %s %s is still used, on line %d.", kind.words(), name, e.get(use.path).Line)
+				return Refuse(Invalid, "The %s %s is still used, on line %d.", kind.words(), name, e.get(use.path).Line)
 			}
 		}
 	}
@@ -217,7 +217,7 @@ func (e *editor) reorder() error {
 
 func (e *editor) addImport() error {
 	if strings.TrimSpace(e.op.Import) == "" {
-		return refuse(Invalid, "Say which profile, file or URL to import.")
+		return Refuse(Invalid, "Say which profile, file or URL to import.")
 	}
 	e.writeImport(e.op.Import, e.op.Name)
 	e.say("Import %s", e.op.Import)

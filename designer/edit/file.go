@@ -15,7 +15,7 @@ import (
 
 func (e *editor) existingFile() (string, error) {
 	if _, ok := e.Bundle.Files[e.op.File]; !ok {
-		return "", refuse(Gone, "There is no file %q. It may have been renamed or deleted.", e.op.File)
+		return "", Refuse(Gone, "There is no file %q. It may have been renamed or deleted.", e.op.File)
 	}
 	return e.op.File, nil
 }
@@ -24,11 +24,11 @@ func (e *editor) existingFile() (string, error) {
 func (e *editor) newPath(name string) (string, error) {
 	clean, err := csar.CleanPath(name)
 	if err != nil {
-		return "", refuse(Invalid, "That cannot be a file's name: %v.", err)
+		return "", Refuse(Invalid, "That cannot be a file's name: %v.", err)
 	}
 	for other := range e.Bundle.Files {
 		if strings.HasPrefix(other, clean+"/") || strings.HasPrefix(clean, other+"/") {
-			return "", refuse(Invalid, "%q and %q cannot both exist: one name would be a file and a folder.", clean, other)
+			return "", Refuse(Invalid, "%q and %q cannot both exist: one name would be a file and a folder.", clean, other)
 		}
 	}
 	return clean, nil
@@ -48,7 +48,7 @@ func (e *editor) addFile() error {
 		return err
 	}
 	if _, exists := e.Bundle.Files[name]; exists {
-		return refuse(Invalid, "There is a file %q already.", name)
+		return Refuse(Invalid, "There is a file %q already.", name)
 	}
 	return e.writeFile()
 }
@@ -77,7 +77,7 @@ func (e *editor) deleteFile() error {
 		return err
 	}
 	if name == e.Bundle.Entry {
-		return refuse(Invalid, "%s is the entry template. Make another file the entry first.", name)
+		return Refuse(Invalid, "%s is the entry template. Make another file the entry first.", name)
 	}
 	e.changeFiles(func(files map[string][]byte) { delete(files, name) })
 	e.say("Delete the file %s", name)
@@ -90,7 +90,7 @@ func (e *editor) setEntry() error {
 		return err
 	}
 	if !csar.IsYAML(name) {
-		return refuse(Invalid, "Only a YAML file can be the entry template.")
+		return Refuse(Invalid, "Only a YAML file can be the entry template.")
 	}
 	e.out.Change.Entry = Swap[string]{From: e.Bundle.Entry, To: name}
 	e.say("Make %s the entry template", name)
@@ -107,10 +107,10 @@ func (e *editor) renameFile() error {
 		return err
 	}
 	if _, exists := e.Bundle.Files[to]; exists {
-		return refuse(Invalid, "There is a file %q already.", to)
+		return Refuse(Invalid, "There is a file %q already.", to)
 	}
 	if from == e.Bundle.Entry && !csar.IsYAML(to) {
-		return refuse(Invalid, "The entry template's name must end in .yaml or .yml.")
+		return Refuse(Invalid, "The entry template's name must end in .yaml or .yml.")
 	}
 	e.changeFiles(func(files map[string][]byte) {
 		for name, text := range e.Bundle.Files {

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
+	"libretto/internal/prose"
 	"libretto/internal/splice"
 	"libretto/internal/tosca"
 )
@@ -44,7 +44,7 @@ func lacksSimpleProfile(t *tosca.Template) bool {
 func requirementFixes(t *tosca.Template, n *tosca.Node, def *tosca.RequirementDef) []Fix {
 	var fixes []Fix
 	if typ := typeToFulfil(t, n.Type, def); typ != nil {
-		fix := Fix{Label: "Add " + withArticle(typ.ShortName()), Op: Op{Op: AddHost, Node: n.Name, Type: t.NameOf(typ)}}
+		fix := Fix{Label: "Add " + prose.WithArticle(typ.ShortName()), Op: Op{Op: AddHost, Node: n.Name, Type: t.NameOf(typ)}}
 		if !def.IsHosting() {
 			name := freeNodeName(t, typ)
 			fix.Op = Op{Op: Batch, Ops: []Op{
@@ -73,13 +73,6 @@ func requirementFixes(t *tosca.Template, n *tosca.Node, def *tosca.RequirementDe
 		}
 	}
 	return append(fixes, Fix{Label: "Take from the inventory", Op: Op{Op: SetDangling, Node: n.Name, Requirement: def.Name, Index: -1}})
-}
-
-func withArticle(noun string) string {
-	if strings.ContainsRune("AEIOaeio", rune(noun[0])) {
-		return "an " + noun
-	}
-	return "a " + noun
 }
 
 // spellingFixes offers to correct or remove the word that a problem points at.

@@ -18,21 +18,21 @@ func (e *editor) propertyToInput() error {
 		return err
 	}
 	if p.def == nil {
-		return refuse(Invalid, "The type of %s's %s is not known, so no input can be made of it.", p.owner, e.op.Property)
+		return Refuse(Invalid, "The type of %s's %s is not known, so no input can be made of it.", p.owner, e.op.Property)
 	}
 	if p.def.Value != nil {
-		return refuse(Invalid, "The type of %s fixes its %s.", p.owner, e.op.Property)
+		return Refuse(Invalid, "The type of %s fixes its %s.", p.owner, e.op.Property)
 	}
 	def, label := partDefinition(p.def, p.part[len(p.path):])
 	if def == nil {
-		return refuse(Invalid, "%s of %s has no part %s.", e.op.Property, p.owner, p.part[len(p.path):])
+		return Refuse(Invalid, "%s of %s has no part %s.", e.op.Property, p.owner, p.part[len(p.path):])
 	}
 	present := e.get(p.part)
 	if present == nil && p.assigned == nil && p.def.Default != nil {
 		present = splice.Get(e.expression(p.def.Default), p.part[len(p.path):]...)
 	}
 	if present != nil && len(splice.Search(present, e.holdsCall)) > 0 {
-		return refuse(Invalid, "%s of %s comes from an input or a function already.", e.op.Property, p.owner)
+		return Refuse(Invalid, "%s of %s comes from an input or a function already.", e.op.Property, p.owner)
 	}
 
 	name := e.op.Name

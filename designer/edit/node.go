@@ -55,7 +55,7 @@ func (e *editor) addNode() error {
 // nodeType looks up the operation's type, and imports it first if need be.
 func (e *editor) nodeType() (*tosca.Type, error) {
 	if e.op.Type == "" {
-		return nil, refuse(Invalid, "Say which type the node is to have.")
+		return nil, Refuse(Invalid, "Say which type the node is to have.")
 	}
 	typ := e.t.Lookup(tosca.NodeType, e.op.Type)
 	if typ == nil && e.op.Import != "" {
@@ -67,7 +67,7 @@ func (e *editor) nodeType() (*tosca.Type, error) {
 		typ = t.Lookup(tosca.NodeType, e.op.Type)
 	}
 	if typ == nil {
-		return nil, refuse(Invalid, "The template knows no node type %q. Import the file or profile that defines it.", e.op.Type)
+		return nil, Refuse(Invalid, "The template knows no node type %q. Import the file or profile that defines it.", e.op.Type)
 	}
 	return typ, nil
 }
@@ -199,7 +199,7 @@ func (e *editor) setCount() error {
 		return err
 	}
 	if count != nil && !isCall(count, e.t.Dialect) && (count.ShortTag() != "!!int" || strings.HasPrefix(count.Value, "-")) {
-		return refuse(Invalid, "A count is a whole number from 0 up, or a function.")
+		return Refuse(Invalid, "A count is a whole number from 0 up, or a function.")
 	}
 	switch {
 	case e.t.Dialect == tosca.V20:
@@ -212,7 +212,7 @@ func (e *editor) setCount() error {
 		}
 		e.set(path.To("instance_count"), count)
 	default:
-		return refuse(Invalid, "A count needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
+		return Refuse(Invalid, "A count needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
 	}
 	e.say("Set the count of %s", n.Name)
 	return nil
@@ -232,7 +232,7 @@ func (e *editor) setOperation() error {
 		return err
 	}
 	if err := validName(e.op.Interface); err != nil {
-		return refuse(Invalid, "Say which interface the operation belongs to.")
+		return Refuse(Invalid, "Say which interface the operation belongs to.")
 	}
 	path := e.nodePath(n.Name).To("interfaces", e.op.Interface)
 	if e.usesOperationsKey(e.get(path)) {

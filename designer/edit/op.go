@@ -173,6 +173,7 @@ const (
 	Broken  = "broken"  // the source is not YAML at the moment
 )
 
-func refuse(code, format string, args ...any) error {
+// Refuse returns a *Refusal with one of those codes.
+func Refuse(code, format string, args ...any) error {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }

@@ -80,11 +80,11 @@ func (e *editor) definition(kind Kind, name string) (splice.Path, error) {
 	section := sectionOf(e.t, kind)
 	switch {
 	case section == nil:
-		return nil, refuse(Invalid, "There is no kind of definition called %q.", kind)
+		return nil, Refuse(Invalid, "There is no kind of definition called %q.", kind)
 	case !kind.named():
 		return section, nil
 	case name == "":
-		return nil, refuse(Invalid, "Say which %s is meant.", kind.words())
+		return nil, Refuse(Invalid, "Say which %s is meant.", kind.words())
 	}
 	if paths := e.occurrences(section, name); len(paths) > 0 {
 		return paths[0], nil
@@ -93,7 +93,7 @@ func (e *editor) definition(kind Kind, name string) (splice.Path, error) {
 }
 
 func gone(kind Kind, name string) error {
-	return refuse(Gone, "There is no %s %q. It may have been renamed or deleted.", kind.words(), name)
+	return Refuse(Gone, "There is no %s %q. It may have been renamed or deleted.", kind.words(), name)
 }
 
 func (e *editor) exists(kind Kind, name string) bool {
@@ -102,7 +102,7 @@ func (e *editor) exists(kind Kind, name string) bool {
 
 func (e *editor) node(name string) (*tosca.Node, error) {
 	if name == "" {
-		return nil, refuse(Invalid, "Say which node is meant.")
+		return nil, Refuse(Invalid, "Say which node is meant.")
 	}
 	if n := e.t.Nodes.Get(name); n != nil {
 		return n, nil
@@ -133,14 +133,14 @@ func (e *editor) below(base splice.Path) (splice.Path, error) {
 		holder := e.get(path)
 		switch step.(type) {
 		case nil, bool, []any, map[string]any:
-			return nil, refuse(Invalid, "A path holds keys and positions, not %v.", step)
+			return nil, Refuse(Invalid, "A path holds keys and positions, not %v.", step)
 		}
 		key := fmt.Sprint(step)
 		_, isText := step.(string)
 		if holder != nil && holder.Kind == yaml.SequenceNode || !isText && (holder == nil || holder.Kind != yaml.MappingNode) {
 			position, err := strconv.Atoi(key)
 			if err != nil || position < 0 || position > math.MaxInt32 {
-				return nil, refuse(Invalid, "%q is not a position in a list.", key)
+				return nil, Refuse(Invalid, "%q is not a position in a list.", key)
 			}
 			path = path.To(position)
 		} else {

@@ -38,7 +38,7 @@ func (e *editor) move() error {
 		positions = map[string]Point{e.op.Node: *e.op.At}
 	}
 	if len(positions) == 0 {
-		return refuse(Invalid, "Say which nodes move, and where to.")
+		return Refuse(Invalid, "Say which nodes move, and where to.")
 	}
 	for name, p := range positions {
 		if !e.placeable(name) || !Unreadable(e.t) && !e.drawn(name) {

@@ -20,7 +20,7 @@ type property struct {
 
 func (e *editor) property() (property, error) {
 	if e.op.Property == "" {
-		return property{}, refuse(Invalid, "Say which property is meant.")
+		return property{}, Refuse(Invalid, "Say which property is meant.")
 	}
 	p, defs, assigned, err := e.propertyOwner()
 	if err != nil {
@@ -32,7 +32,7 @@ func (e *editor) property() (property, error) {
 	}
 	if defs != nil {
 		if p.def = defs.Get(e.op.Property); p.def == nil && !e.mayBeDefined(p.path) {
-			return p, refuse(Invalid, "%s has no property %q.", p.owner, e.op.Property)
+			return p, Refuse(Invalid, "%s has no property %q.", p.owner, e.op.Property)
 		}
 	}
 	p.part, err = e.below(p.path)
@@ -61,7 +61,7 @@ func (e *editor) propertyOwner() (p property, defs *tosca.Table[*tosca.Property]
 			return p, nil, nil, err
 		}
 		if p.owner, entity = e.op.Name, e.entity(e.op.Kind, e.op.Name); entity == nil {
-			return p, nil, nil, refuse(Invalid, "A %s has no properties to assign.", e.op.Kind.words())
+			return p, nil, nil, Refuse(Invalid, "A %s has no properties to assign.", e.op.Kind.words())
 		}
 	case e.op.Requirement != "":
 		n, a, err := e.assignment()
@@ -115,7 +115,7 @@ func (e *editor) capabilityOf(n *tosca.Node, p property) (_ property, defs *tosc
 		return p, &def.Properties, assigned, nil
 	}
 	if !e.mayBeDefined(p.path) {
-		return p, nil, nil, refuse(Invalid, "%s has no capability %q.", n.Name, e.op.Capability)
+		return p, nil, nil, Refuse(Invalid, "%s has no capability %q.", n.Name, e.op.Capability)
 	}
 	return p, nil, assigned, nil
 }

@@ -43,7 +43,7 @@ func (e *editor) assignment() (*tosca.Node, assignment, error) {
 	if all := e.named(n, e.op.Requirement); e.op.Index >= 0 && e.op.Index < len(all) {
 		return n, all[e.op.Index], nil
 	}
-	return nil, assignment{}, refuse(Gone, "%s has no such connection %q. It may have been removed.", n.Name, e.op.Requirement)
+	return nil, assignment{}, Refuse(Gone, "%s has no such connection %q. It may have been removed.", n.Name, e.op.Requirement)
 }
 
 // lengthen turns the short form of a value at path, such as "host: server", into the long one.
@@ -88,7 +88,7 @@ func (e *editor) connect() error {
 		return err
 	}
 	if e.op.Capability != "" && !target.Type.Capabilities.Has(e.op.Capability) {
-		return refuse(Invalid, "%s has no capability %q.", target.Name, e.op.Capability)
+		return Refuse(Invalid, "%s has no capability %q.", target.Name, e.op.Capability)
 	}
 	if err := e.knownRelationship(); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (e *editor) connect() error {
 func (e *editor) knownRelationship() error {
 	name := e.op.Relationship
 	if name != "" && !e.t.Relationships.Has(name) && e.t.Lookup(tosca.RelationshipType, name) == nil {
-		return refuse(Invalid, "The template knows no relationship type %q.", name)
+		return Refuse(Invalid, "The template knows no relationship type %q.", name)
 	}
 	return nil
 }
@@ -142,10 +142,10 @@ func (e *editor) reconnect() error {
 		return err
 	}
 	if a.IsHosting() && isHostedOn(target, source) {
-		return refuse(Invalid, "%s is hosted on %s, so it cannot host it: that would be a cycle.", target.Name, source.Name)
+		return Refuse(Invalid, "%s is hosted on %s, so it cannot host it: that would be a cycle.", target.Name, source.Name)
 	}
 	if host := source.Host(); a.IsHosting() && host != nil && host != a.Requirement {
-		return refuse(Invalid, "%s is already hosted on %s, and a node has one host.", source.Name, host.Target.Name)
+		return Refuse(Invalid, "%s is already hosted on %s, and a node has one host.", source.Name, host.Target.Name)
 	}
 	e.retarget(a, target.Name)
 	if a.IsHosting() {
@@ -174,7 +174,7 @@ func (e *editor) disconnect() error {
 		})
 	}
 	if len(doomed) == 0 {
-		return refuse(Gone, "%s is not connected to %s.", n.Name, e.op.Target)
+		return Refuse(Gone, "%s is not connected to %s.", n.Name, e.op.Target)
 	}
 	e.removeAssignments(doomed)
 	if slices.ContainsFunc(doomed, func(a assignment) bool { return a.Requirement == n.Host() }) {
@@ -239,7 +239,7 @@ func (e *editor) addHost() error {
 		return err
 	}
 	if host := n.Host(); host != nil {
-		return refuse(Invalid, "%s is already hosted on %s.", n.Name, host.Target.Name)
+		return Refuse(Invalid, "%s is already hosted on %s.", n.Name, host.Target.Name)
 	}
 	if err := typesKnown(n); err != nil {
 		return err
@@ -252,7 +252,7 @@ func (e *editor) addHost() error {
 		}
 	}
 	if e.op.Type == "" {
-		return refuse(Invalid, "The template knows no type of node that can host %s.", n.Name)
+		return Refuse(Invalid, "The template knows no type of node that can host %s.", n.Name)
 	}
 	typ, err := e.nodeType()
 	if err != nil {
@@ -308,9 +308,9 @@ func (e *editor) setDangling() error {
 	isNew := e.op.Index < 0 || e.op.Index >= len(all)
 	switch host := n.Host(); {
 	case isNew && def.IsHosting() && host != nil:
-		return refuse(Invalid, "%s is already hosted on %s, and a node has one host.", n.Name, host.Target.Name)
+		return Refuse(Invalid, "%s is already hosted on %s, and a node has one host.", n.Name, host.Target.Name)
 	case isNew && int64(len(all)) >= def.Count.Max:
-		return refuse(Invalid, "The requirement %s of %s takes at most %d.", def.Name, n.Name, def.Count.Max)
+		return Refuse(Invalid, "The requirement %s of %s takes at most %d.", def.Name, n.Name, def.Count.Max)
 	}
 	body := splice.Map()
 	for _, key := range []string{"node", "capability", "node_filter"} {
@@ -338,7 +338,7 @@ func (e *editor) setFilter() error {
 	}
 	if e.op.Kind == KindSubstitution {
 		if e.t.Dialect < tosca.V13 {
-			return refuse(Invalid, "A substitution filter needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
+			return Refuse(Invalid, "A substitution filter needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
 		}
 		e.setOrRemove(sectionOf(e.t, KindSubstitution).To("substitution_filter"), filter)
 		e.say("Change the substitution filter")

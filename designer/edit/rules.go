@@ -58,7 +58,7 @@ func verdicts(t *tosca.Template, judge func(*tosca.Node) error) map[string]strin
 func typesKnown(nodes ...*tosca.Node) error {
 	for _, n := range nodes {
 		if n.Type == nil {
-			return refuse(Invalid, "The type of %s is not known, so it cannot be connected yet.", n.Name)
+			return Refuse(Invalid, "The type of %s is not known, so it cannot be connected yet.", n.Name)
 		}
 	}
 	return nil
@@ -67,16 +67,16 @@ func typesKnown(nodes ...*tosca.Node) error {
 // fits says why target cannot fulfil a requirement of source, whatever else source is connected to.
 func fits(source *tosca.Node, def *tosca.RequirementDef, target *tosca.Node) error {
 	if source == target {
-		return refuse(Invalid, "%s cannot fulfil its own requirement.", source.Name)
+		return Refuse(Invalid, "%s cannot fulfil its own requirement.", source.Name)
 	}
 	if err := typesKnown(source, target); err != nil {
 		return err
 	}
 	if def.IsHosting() && isHostedOn(target, source) {
-		return refuse(Invalid, "%s is hosted on %s, so it cannot host it: that would be a cycle.", target.Name, source.Name)
+		return Refuse(Invalid, "%s is hosted on %s, so it cannot host it: that would be a cycle.", target.Name, source.Name)
 	}
 	if _, err := tosca.Match(source.Type, def, target.Type); err != nil {
-		return refuse(Invalid, "%s cannot be the %s of %s: %s.", target.Name, def.Name, source.Name, strings.TrimSuffix(err.Error(), "."))
+		return Refuse(Invalid, "%s cannot be the %s of %s: %s.", target.Name, def.Name, source.Name, strings.TrimSuffix(err.Error(), "."))
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func isHostedOn(n, ancestor *tosca.Node) bool {
 // hasRoom says why source cannot have target as one more target of a requirement.
 func hasRoom(source *tosca.Node, def *tosca.RequirementDef, target *tosca.Node) error {
 	if host := source.Host(); host != nil && def.IsHosting() {
-		return refuse(Invalid, "%s is already hosted on %s, and a node has one host. Move it into %s instead.", source.Name, host.Target.Name, target.Name)
+		return Refuse(Invalid, "%s is already hosted on %s, and a node has one host. Move it into %s instead.", source.Name, host.Target.Name, target.Name)
 	}
 	var taken []string
 	for _, r := range source.Requirements {
@@ -103,12 +103,12 @@ func hasRoom(source *tosca.Node, def *tosca.RequirementDef, target *tosca.Node) 
 			continue
 		}
 		if r.Target == target {
-			return refuse(Invalid, "%s is already the %s of %s.", target.Name, def.Name, source.Name)
+			return Refuse(Invalid, "%s is already the %s of %s.", target.Name, def.Name, source.Name)
 		}
 		taken = append(taken, r.Target.Name)
 	}
 	if int64(len(taken)) >= def.Count.Max {
-		return refuse(Invalid, "The requirement %s of %s takes at most %d, and has %s.", def.Name, source.Name, def.Count.Max, cmp.Or(strings.Join(taken, ", "), "none"))
+		return Refuse(Invalid, "The requirement %s of %s takes at most %d, and has %s.", def.Name, source.Name, def.Count.Max, cmp.Or(strings.Join(taken, ", "), "none"))
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func requirementDef(n *tosca.Node, name string) (*tosca.RequirementDef, error) {
 	if def := n.Type.Requirements.Get(name); def != nil {
 		return def, nil
 	}
-	return nil, refuse(Invalid, "%s has no requirement %q.", n.Name, name)
+	return nil, Refuse(Invalid, "%s has no requirement %q.", n.Name, name)
 }
 
 // requirementFor finds the requirement, the named one or else the best, that source can add for target.
@@ -138,7 +138,7 @@ func requirementFor(source *tosca.Node, name string, target *tosca.Node) (*tosca
 	}
 	// The catch-all "dependency" fits everything, so it comes last.
 	slices.SortStableFunc(defs, func(a, b *tosca.RequirementDef) int { return generality(a) - generality(b) })
-	refusal := refuse(Invalid, "%s has no requirements.", source.Name)
+	refusal := Refuse(Invalid, "%s has no requirements.", source.Name)
 	for _, def := range defs {
 		if refusal = cmp.Or(fits(source, def, target), hasRoom(source, def, target)); refusal == nil {
 			return def, nil
@@ -164,7 +164,7 @@ func hostingRequirement(source, host *tosca.Node) (*tosca.RequirementDef, error)
 	if err := typesKnown(source); err != nil {
 		return nil, err
 	}
-	refusal := refuse(Invalid, "%s does not run on another node, so it cannot be put inside %s.", source.Name, host.Name)
+	refusal := Refuse(Invalid, "%s does not run on another node, so it cannot be put inside %s.", source.Name, host.Name)
 	for _, def := range source.Type.Requirements.Values() {
 		if !def.IsHosting() {
 			continue

@@ -20,7 +20,7 @@ func (e *editor) value(path splice.Path) (*yaml.Node, error) {
 	}
 	doc, err := splice.Parse([]byte(e.op.YAML))
 	if err != nil {
-		return nil, refuse(Invalid, "The value is not YAML: %s.", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, Refuse(Invalid, "The value is not YAML: %s.", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	if n := doc.Find(nil); n != nil {
 		return n, nil
@@ -42,11 +42,11 @@ func (e *editor) optionalValue(path splice.Path) (*yaml.Node, error) {
 
 func (e *editor) fromJSON(data json.RawMessage, path splice.Path) (*yaml.Node, error) {
 	if len(data) == 0 {
-		return nil, refuse(Invalid, "A value is needed.")
+		return nil, Refuse(Invalid, "A value is needed.")
 	}
 	n, err := splice.FromJSON(data)
 	if err != nil {
-		return nil, refuse(Invalid, "The value is not JSON.")
+		return nil, Refuse(Invalid, "The value is not JSON.")
 	}
 	return n, e.spell(n, path)
 }
@@ -54,7 +54,7 @@ func (e *editor) fromJSON(data json.RawMessage, path splice.Path) (*yaml.Node, e
 // spell rewrites data, in place, the way the file's version of TOSCA spells it at path.
 func (e *editor) spell(n *yaml.Node, path splice.Path) error {
 	if len(path) > tosca.MaxNesting {
-		return refuse(Invalid, "A value has at most %d levels.", tosca.MaxNesting)
+		return Refuse(Invalid, "A value has at most %d levels.", tosca.MaxNesting)
 	}
 	isValue := inValue(path)
 	if !isValue && slices.Contains(path, "metadata") {
@@ -135,7 +135,7 @@ func (e *editor) spellCall(n *yaml.Node) error {
 			args.Content = slices.Delete(args.Content, 1, 2)
 		}
 	case hasFunction(tosca.V20, name):
-		return refuse(Invalid, "The function %s needs TOSCA 2.0, and this file is %s.", key.Value, e.t.Dialect)
+		return Refuse(Invalid, "The function %s needs TOSCA 2.0, and this file is %s.", key.Value, e.t.Dialect)
 	default:
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -334,7 +335,7 @@ func listFailures(failed []Failure) string {
 }
 
 // sentence finishes a reason, which starts with a word of our own.
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
+func sentence(text string) string { return prose.Capital(text) + "." }
 
 // earlier is what a service's earlier plan chose.
 type earlier struct {

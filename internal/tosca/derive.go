@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"libretto/internal/prose"
 )
 
 // A stage is how far the checking of a type has come.
@@ -48,7 +50,7 @@ func (c *checker) kindMeant(kind Kind, key, value *yaml.Node) Kind {
 	}
 	for other := range kinds {
 		if c.simple.aliases[other][parent] != nil {
-			c.bend(CodeMisplaced, key, "%q derives from %s type, so it belongs in %s_types", key.Value, withArticle(other.String()), other)
+			c.bend(CodeMisplaced, key, "%q derives from %s type, so it belongs in %s_types", key.Value, prose.WithArticle(other.String()), other)
 			return other
 		}
 	}
@@ -140,11 +142,11 @@ func (c *checker) failUnless(clear bool) reporter {
 
 func (c *checker) typeOr(kind Kind, n *yaml.Node, report reporter) *Type {
 	if n = deref(n); isScalar(n) && (n.Value == "" || n.Value == "~") {
-		c.fail(CodeMissingKey, n, "the name of %s type is missing here", withArticle(kind.String()))
+		c.fail(CodeMissingKey, n, "the name of %s type is missing here", prose.WithArticle(kind.String()))
 		return nil
 	}
 	if !isScalar(n) {
-		c.fail(CodeShape, n, "the name of %s type must be text, not %s", withArticle(kind.String()), shapeOf(n))
+		c.fail(CodeShape, n, "the name of %s type must be text, not %s", prose.WithArticle(kind.String()), shapeOf(n))
 		return nil
 	}
 	t := c.Lookup(kind, n.Value)
@@ -187,7 +189,7 @@ func (c *checker) unknownType(kind Kind, n *yaml.Node, report reporter) *Type {
 	p := report(CodeUnknownType, n, "there is no %s type %q", kind, n.Value)
 	for other := range kinds {
 		if c.Lookup(other, n.Value) != nil {
-			p.Message += "; that is the name of " + withArticle(other.String()) + " type"
+			p.Message += "; that is the name of " + prose.WithArticle(other.String()) + " type"
 			return nil
 		}
 	}
@@ -202,13 +204,6 @@ func (c *checker) unknownType(kind Kind, n *yaml.Node, report reporter) *Type {
 func foreignTypeName(name string) string {
 	return map[string]string{"int": "integer", "str": "string", "bool": "boolean", "number": "float", "double": "float",
 		"array": "list", "dict": "map", "object": "map"}[name]
-}
-
-func withArticle(noun string) string {
-	if strings.ContainsAny(noun[:1], "aeiou") {
-		return "an " + noun
-	}
-	return "a " + noun
 }
 
 // nearestType also finds a type whose name lacks, or has the wrong, prefix.

@@ -14,6 +14,7 @@ import (
 	"github.com/a-h/templ"
 
 	"libretto/catalog/form"
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -155,7 +156,7 @@ func (r Renderer) note(s *form.Slot) string {
 	var sentences []string
 	for _, note := range notes {
 		if note != "" {
-			sentences = append(sentences, strings.ToUpper(note[:1])+note[1:]+".")
+			sentences = append(sentences, prose.Capital(note)+".")
 		}
 	}
 	return strings.Join(sentences, " ")

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"libretto/catalog"
 	"libretto/catalog/service"
@@ -53,9 +52,6 @@ func toneOf(state catalog.State) ui.Tone {
 		catalog.Deprecated: ui.Warning, catalog.Retired: ui.Danger,
 	}[state]
 }
-
-// Capital starts a phrase with a capital letter.
-func Capital(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
 
 func orderLink(v *catalog.Version, current bool, preset string) string {
 	query := url.Values{}

@@ -13,8 +13,8 @@ import (
 	"libretto/catalog"
 	"libretto/catalog/change"
 	"libretto/catalog/trial"
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
-	"libretto/views/items"
 	"libretto/views/ui"
 )
 
@@ -130,7 +130,7 @@ func Changes(title string, all change.Changes) templ.Component {
 				}
 				if c.Name == "" {
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(items.Capital(c.String()))
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(prose.Capital(c.String()))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/findings.templ`, Line: 27, Col: 34}
 					}
@@ -140,7 +140,7 @@ func Changes(title string, all change.Changes) templ.Component {
 					}
 				} else {
 					var templ_7745c5c3_Var7 string
-					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(items.Capital(c.Subject))
+					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(prose.Capital(c.Subject))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reviews/findings.templ`, Line: 29, Col: 33}
 					}

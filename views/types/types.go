@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"libretto/internal/library"
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -47,7 +48,7 @@ var kindIcons = map[tosca.Kind]string{
 }
 
 func kindLabel(kind tosca.Kind) string {
-	return strings.ToUpper(kind.String()[:1]) + kind.String()[1:]
+	return prose.Capital(kind.String())
 }
 
 func typeLink(ref library.TypeRef) string {

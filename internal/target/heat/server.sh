@@ -26,26 +26,13 @@
 # KEYSTONE_APP_CREDENTIAL_TRUSTS=true. Heat creates a Keystone trust for every
 # stack, which Keystone refuses to application credentials unless this is set.
 set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/../server-helpers.sh"
 
 python=/usr/bin/python3 # Debian's interpreter, the one that sees Debian's packages
-
-die() { echo "server.sh: $*" >&2; exit 1; }
 
 installed() {
   [[ $(dpkg-query -Wf '${db:Status-Status} ' python3-heat python3-keystone curl 2>/dev/null) \
     == 'installed installed installed ' ]]
-}
-
-# free_port BASE: an unused TCP port between BASE and BASE+1999.
-free_port() {
-  local port
-  while port=$(($1 + RANDOM % 2000)); grep -qs "$(printf ':%04X ' "$port")" /proc/net/tcp{,6}; do :; done
-  echo "$port"
-}
-
-# running NAME: the pid file names a live process that was started for DIR.
-running() {
-  [[ -s $dir/$1.pid ]] && grep -qsF -- "$dir/" "/proc/$(<"$dir/$1.pid")/cmdline"
 }
 
 # launch NAME ARGS...: the empty environment keeps out proxy and OS_* settings.

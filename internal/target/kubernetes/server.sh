@@ -8,31 +8,16 @@
 # The cluster has an API server and the controllers, but no scheduler and no kubelet, so no container
 # ever runs. KUBE_PREFIX says where the programs are installed.
 set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/../server-helpers.sh"
 
 prefix=${KUBE_PREFIX:-${XDG_CACHE_HOME:-$HOME/.cache}/test-backends/kubernetes}
 programs=(kube-controller-manager kube-apiserver etcd) # in the order of stopping
-
-fail() {
-  echo "server.sh: $*" >&2
-  exit 1
-}
 
 installed() {
   local program
   for program in "${programs[@]}"; do
     [[ -x $prefix/bin/$program ]] || return 1
   done
-}
-
-unused_port() {
-  local port
-  while port=$(($1 + RANDOM % 2000)); grep -qs "$(printf ':%04X ' "$port")" /proc/net/tcp{,6}; do :; done
-  echo "$port"
-}
-
-# A process counts only if it was started for this folder, as its id may have been used again.
-running() {
-  [[ -s $dir/$1.pid ]] && grep -qsF -- "$dir/" "/proc/$(<"$dir/$1.pid")/cmdline"
 }
 
 # The empty environment keeps proxy and ETCD_* settings out.
@@ -48,12 +33,12 @@ await() {
     curl -fs --noproxy '*' --max-time 2 -o /dev/null "${@:2}" && return
   done
   tail -n 20 "$dir/$1.log" >&2
-  fail "$1 did not become ready; see $dir/$1.log"
+  die "$1 did not become ready; see $dir/$1.log"
 }
 
 install() {
   installed && return
-  command -v micromamba >/dev/null || fail "installing needs micromamba"
+  command -v micromamba >/dev/null || die "installing needs micromamba"
   micromamba create -q -y -p "$prefix" --override-channels -c conda-forge kubernetes-server=1.34 etcd >&2
 }
 
@@ -74,17 +59,17 @@ END
 }
 
 start() {
-  installed || fail "run 'server.sh install' first"
+  installed || die "run 'server.sh install' first"
   local program port url etcd peer token
   for program in "${programs[@]}"; do
-    if running "$program"; then fail "already running in $dir"; fi
+    if running "$program"; then die "already running in $dir"; fi
   done
   trap stop EXIT
   umask 077
-  port=$(unused_port 20000)
+  port=$(free_port 20000)
   url=https://127.0.0.1:$port
-  etcd=http://127.0.0.1:$(unused_port 22000)
-  peer=http://127.0.0.1:$(unused_port 24000)
+  etcd=http://127.0.0.1:$(free_port 22000)
+  peer=http://127.0.0.1:$(free_port 24000)
   token=$(openssl rand -hex 16)
   write_credentials
 
@@ -126,5 +111,5 @@ case ${1:-}:$# in
   install:1) install ;;
   start:2) mkdir -p "$2"; dir=$(realpath "$2"); start ;;
   stop:2) dir=$(realpath -m "$2"); stop ;;
-  *) fail "usage: server.sh install | start DIR | stop DIR" ;;
+  *) die "usage: server.sh install | start DIR | stop DIR" ;;
 esac

@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -100,7 +101,7 @@ func namesSecret(name string, field *schema) bool {
 func title(name string) string {
 	var text strings.Builder
 	for _, word := range strings.FieldsFunc(name, func(r rune) bool { return r > 'z' || strings.ContainsRune(" .:/_-$", r) }) {
-		text.WriteString(strings.ToUpper(word[:1]) + word[1:])
+		text.WriteString(prose.Capital(word))
 	}
 	return text.String()
 }
