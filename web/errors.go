@@ -30,6 +30,8 @@ func statusOf(err error) int {
 		return http.StatusRequestEntityTooLarge
 	case fault.TooOften:
 		return http.StatusTooManyRequests
+	case fault.Unavailable:
+		return http.StatusServiceUnavailable
 	default:
 		return http.StatusInternalServerError
 	}

@@ -21,6 +21,7 @@ const (
 	Conflict                    // it clashes with the present state
 	TooLarge                    // it is past a stated limit
 	TooOften                    // it may be tried again later
+	Unavailable                 // the portal cannot do it now, through no fault of the request
 )
 
 // Field is what is wrong with one field of a form or request.
