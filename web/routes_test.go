@@ -41,7 +41,7 @@ func newSite(t testing.TB) *site {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &site{Server: New(storetest.Open(t), keeper), actors: map[auth.Role]auth.Actor{}, tokens: map[auth.Role]string{}}
+	s := &site{Server: New(storetest.Open(t), keeper, Config{}), actors: map[auth.Role]auth.Actor{}, tokens: map[auth.Role]string{}}
 	for _, role := range auth.Roles {
 		actor := authtest.User(t, s.db, string(role), role)
 		s.actors[role] = actor

@@ -31,6 +31,7 @@ const anyone auth.Role = ""
 
 // Server is the portal, as an http.Handler.
 type Server struct {
+	config    Config
 	db        *store.DB
 	keeper    *secret.Keeper
 	accounts  *account.Accounts
@@ -46,8 +47,8 @@ type Server struct {
 }
 
 // New returns the portal of the installation that is kept in db.
-func New(db *store.DB, keeper *secret.Keeper) *Server {
-	s := &Server{db: db, keeper: keeper, accounts: account.New(db), library: library.New(db), echo: echo.New()}
+func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
+	s := &Server{config: config, db: db, keeper: keeper, accounts: account.New(db), library: library.New(db), echo: echo.New()}
 	s.catalog = catalog.New(db, s.library)
 	s.inventory = inventory.New(db, s.library, keeper)
 	s.targets = targets.New(db, keeper, heat.Kind{}, kubernetes.Kind{})
@@ -55,6 +56,7 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 	s.drafts = designer.New(db, s.library, s.catalog)
 
 	s.echo.HTTPErrorHandler = showError
+	s.echo.IPExtractor = config.clientAddress()
 	s.echo.Use(compress(), recoverPanic, secureHeaders, unescapeParams, s.identify, refuseCrossOrigin())
 	s.echo.OnAddRouteHandler = refuseRepeats()
 	s.api = newAPI(s.echo)
@@ -79,7 +81,10 @@ func New(db *store.DB, keeper *secret.Keeper) *Server {
 // Accounts returns the portal's users.
 func (s *Server) Accounts() *account.Accounts { return s.accounts }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.config.asSent(r)
+	s.echo.ServeHTTP(w, r)
+}
 
 // get adds a page. The role is the least that may reach it; the packages below check again, and more finely.
 func (s *Server) get(path string, role auth.Role, handler echo.HandlerFunc) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"strconv"
 	"time"
 
@@ -21,7 +22,9 @@ const shutdownGrace = 10 * time.Second
 func init() { register("serve", "Run the portal.", &serveCmd{}) }
 
 type serveCmd struct {
-	Listen string `help:"The address to listen on (default ${default})." default:"127.0.0.1:8080" placeholder:"HOST:PORT"`
+	Listen       string         `help:"The address to listen on (default ${default})." default:"127.0.0.1:8080" placeholder:"HOST:PORT"`
+	URL          web.Origin     `help:"The address at which people reach the portal, such as https://portal.example.org." placeholder:"URL"`
+	TrustedProxy []netip.Prefix `help:"The networks of proxies whose X-Forwarded-For is believed (default: loopback)." default:"127.0.0.0/8,::1/128" placeholder:"CIDR"`
 	dataFlags
 }
 
@@ -37,7 +40,8 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		portal := web.New(db, keeper)
+		config := web.Config{URL: c.URL, Listening: web.Origin(browserAddress(listener)), TrustedProxies: c.TrustedProxy}
+		portal := web.New(db, keeper, config)
 		if err := portal.Prepare(ctx); err != nil {
 			return err
 		}
@@ -45,10 +49,13 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		address := browserAddress(listener)
-		fmt.Println("Libretto is running at", address)
+		if c.URL == "" {
+			fmt.Println("Libretto is running at", config.Listening)
+		} else {
+			fmt.Println("Libretto is running at", c.URL, "and listens on", config.Listening)
+		}
 		if setup != "" {
-			fmt.Println("Create the admin's account with this one-time link:", address+web.SetupPath(setup))
+			fmt.Println("Create the admin's account with this one-time link:", config.Link(web.SetupPath(setup)))
 		}
 		return serve(ctx, listener, portal)
 	})

@@ -1,0 +1,77 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
+
+// Config is what an operator decides about a portal.
+type Config struct {
+	// URL is the address at which people reach the portal, if the operator gave one.
+	URL Origin
+	// Listening is the address at which the process itself answers.
+	Listening Origin
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+}
+
+// Link returns the whole address of a path, for use outside a request.
+func (c Config) Link(path string) string { return string(cmp.Or(c.URL, c.Listening)) + path }
+
+// link returns the whole address of a path, as the caller can reach it.
+func (s *Server) link(c echo.Context, path string) string {
+	if s.config.URL != "" {
+		return s.config.Link(path)
+	}
+	return c.Scheme() + "://" + c.Request().Host + path
+}
+
+// Origin is a scheme and a host as browsers write them, such as https://portal.example.org.
+type Origin string
+
+// UnmarshalText implements encoding.TextUnmarshaler. Empty text is no origin.
+func (o *Origin) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*o = ""
+		return nil
+	}
+	address, err := url.Parse(strings.ToLower(string(text)))
+	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.User != nil {
+		return errors.New("expected an address such as https://portal.example.org")
+	}
+	if strings.Trim(address.Path, "/") != "" || address.RawQuery != "" || address.Fragment != "" {
+		return errors.New("the portal cannot be served below a path; give it a host name or a port of its own")
+	}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	*o = Origin(address.Scheme + "://" + strings.TrimSuffix(address.Host, usualPort))
+	return nil
+}
+
+// asSent undoes what a proxy did to a request, so that origin checks and cookies need not know of proxies.
+func (c Config) asSent(r *http.Request) {
+	if c.URL == "" {
+		return
+	}
+	scheme, host, _ := strings.Cut(string(c.URL), "://")
+	r.Header.Set(echo.HeaderXForwardedProto, scheme)
+	if r.Header.Get(echo.HeaderOrigin) == string(c.URL) {
+		r.Host = host
+	}
+}
+
+// clientAddress reads X-Forwarded-For from the right, as far as it was written by trusted proxies.
+func (c Config) clientAddress() echo.IPExtractor {
+	trusted := []echo.TrustOption{echo.TrustLoopback(false), echo.TrustLinkLocal(false), echo.TrustPrivateNet(false)}
+	for _, proxies := range c.TrustedProxies {
+		address := proxies.Masked().Addr()
+		trusted = append(trusted, echo.TrustIPRange(&net.IPNet{IP: address.AsSlice(), Mask: net.CIDRMask(proxies.Bits(), address.BitLen())}))
+	}
+	return echo.ExtractIPFromXFFHeader(trusted...)
+}
