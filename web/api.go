@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -19,10 +18,7 @@ import (
 	"libretto/internal/tosca"
 )
 
-const (
-	apiPrefix      = "/api/v1"
-	apiBodyTimeout = time.Minute
-)
+const apiPrefix = "/api/v1"
 
 var useProblems = sync.OnceFunc(func() { huma.NewError = newProblem })
 
@@ -67,6 +63,9 @@ func schemaName(t reflect.Type, hint string) string {
 
 // newProblem words huma's own refusals. It leaves out the offending values, which may be secrets.
 func newProblem(status int, message string, details ...error) huma.StatusError {
+	if message == "cannot read request body" { // which huma takes for the server's fault
+		status, message = http.StatusBadRequest, bodyCutShort
+	}
 	problem := &Problem{Status: status, Title: http.StatusText(status), Detail: message}
 	for _, err := range details {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](err); ok {
@@ -104,7 +103,7 @@ func endpoint[I, O any](s *Server, role auth.Role, op huma.Operation, handler fu
 	if op.MaxBodyBytes == 0 {
 		op.MaxBodyBytes = tosca.MaxFileSize
 	}
-	op.Path, op.BodyReadTimeout = apiPrefix+op.Path, apiBodyTimeout
+	op.Path, op.BodyReadTimeout = apiPrefix+op.Path, uploadTime
 	op.Description = strings.TrimSpace(op.Description + "\n\nNeeds the " + string(role) + " role, or a higher one.")
 	// Checked before the body is read.
 	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
@@ -117,7 +116,7 @@ func endpoint[I, O any](s *Server, role auth.Role, op huma.Operation, handler fu
 	huma.Register(s.api, op, func(ctx context.Context, input *I) (*O, error) {
 		output, err := handler(ctx, actorOf(ctx), input)
 		if _, worded := errors.AsType[huma.StatusError](err); err != nil && !worded {
-			return nil, problemOf(ctx, op.Method+" "+op.Path, err)
+			return nil, problemOf(ctx, err)
 		}
 		return output, err
 	})

@@ -20,6 +20,10 @@ type Config struct {
 	Listening Origin
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
+	// MaxRequests is how many requests are worked on at a time; 0 is the usual number.
+	MaxRequests int
+	// Version is that of the program.
+	Version string
 }
 
 // Link returns the whole address of a path, for use outside a request.
@@ -54,16 +58,20 @@ func (o *Origin) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// asSent undoes what a proxy did to a request, so that origin checks and cookies need not know of proxies.
-func (c Config) asSent(r *http.Request) {
-	if c.URL == "" {
-		return
+// restoreHost undoes a proxy's change of the Host header, with which the checks of forms and WebSockets compare Origin.
+func (c Config) restoreHost(r *http.Request) {
+	if c.URL != "" && r.Header.Get(echo.HeaderOrigin) == string(c.URL) {
+		_, r.Host, _ = strings.Cut(string(c.URL), "://")
 	}
-	scheme, host, _ := strings.Cut(string(c.URL), "://")
-	r.Header.Set(echo.HeaderXForwardedProto, scheme)
-	if r.Header.Get(echo.HeaderOrigin) == string(c.URL) {
-		r.Host = host
+}
+
+// scheme is that of the public address. Without one it is nil, and Echo goes by the connection and X-Forwarded-Proto.
+func (c Config) scheme() echo.SchemeExtractor {
+	scheme, _, given := strings.Cut(string(c.URL), "://")
+	if !given {
+		return nil
 	}
+	return func(*http.Request) string { return scheme }
 }
 
 // clientAddress reads X-Forwarded-For from the right, as far as it was written by trusted proxies.

@@ -203,7 +203,7 @@ type refusedEdit struct {
 func (s *Server) apiEditDraft(ctx context.Context, actor auth.Actor, in *draftRequest[edit.Op]) (*body[designer.Result], error) {
 	result, err := s.drafts.Apply(ctx, actor, in.ID, in.Body)
 	if refusal, ok := errors.AsType[*edit.Refusal](err); ok {
-		return nil, refusedEdit{Problem: problemOf(ctx, "edit", err), Code: refusal.Code}
+		return nil, refusedEdit{Problem: problemOf(ctx, err), Code: refusal.Code}
 	}
 	return answer(result, err)
 }

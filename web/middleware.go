@@ -21,10 +21,12 @@ import (
 
 // Limits on the body of a form.
 const (
-	maxAnonymousForm = 64 << 10
+	maxAnonymousForm = maxSmallBody
 	maxForm          = csar.MaxSize + 1<<20
 	maxFormInMemory  = 8 << 20
 )
+
+var errFormTooLarge = fault.New(fault.TooLarge, "What you sent is too large: the limit for an upload is %d MiB.", csar.MaxSize>>20)
 
 func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
@@ -38,7 +40,7 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 // secureHeaders allows no inline script at all. The nonce is for the style sheets that the source editor makes.
-func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
+func (s *Server) secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		nonce, header := rand.Text(), c.Response().Header()
 		header.Set("Content-Security-Policy", "default-src 'self'; style-src 'self' 'nonce-"+nonce+"'; img-src 'self' data:; "+
@@ -47,6 +49,10 @@ func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
+		// On localhost the promise would bind every other server of the machine too.
+		if home := s.link(c, ":"); strings.HasPrefix(home, "https://") && !strings.HasPrefix(home, "https://localhost:") {
+			header.Set("Strict-Transport-Security", "max-age=31536000")
+		}
 		c.SetRequest(c.Request().WithContext(templ.WithNonce(c.Request().Context(), nonce)))
 		return next(c)
 	}
@@ -84,10 +90,14 @@ type actorKey struct{}
 // identify finds out who is asking. A request without a valid credential goes on as nobody's.
 func (s *Server) identify(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		if isProbeOrFile(c) {
+			return next(c)
+		}
 		actor, err := s.authenticate(c.Request())
 		if err != nil {
 			return err
 		}
+		exchangeOf(c.Request().Context()).user = actor.Name
 		c.SetRequest(c.Request().WithContext(context.WithValue(c.Request().Context(), actorKey{}, actor)))
 		return next(c)
 	}
@@ -133,6 +143,9 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 		if !actorOf(r.Context()).SignedIn() {
 			limit = maxAnonymousForm
 		}
+		if r.ContentLength > limit {
+			return errFormTooLarge
+		}
 		r.Body = http.MaxBytesReader(c.Response(), r.Body, limit)
 		err := r.ParseForm()
 		if err == nil {
@@ -141,7 +154,7 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 		}
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return fault.New(fault.TooLarge, "What you sent is too large: the limit for an upload is %d MiB.", csar.MaxSize>>20)
+			return errFormTooLarge
 		} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 			return fault.New(fault.Invalid, "The form cannot be read: %v.", err)
 		}

@@ -27,13 +27,19 @@ func render(c echo.Context, component templ.Component) error {
 }
 
 // renderRefusal shows a form again if err is something that the user can put
-// right. Any other error is passed on, to end as an error page. With no error it is render.
+// right, or can try again. Any other error is passed on, to end as an error page. With no error it is render.
 func renderRefusal(c echo.Context, err error, component templ.Component) error {
 	if err == nil {
 		return render(c, component)
 	}
 	switch fault.KindOf(err) {
 	case fault.Invalid, fault.Conflict, fault.TooLarge, fault.TooOften:
+		return renderStatus(c, statusOf(err), component)
+	case fault.Unavailable:
+		if isFragment(c) {
+			return err // the form is still on the page
+		}
+		exchangeOf(c.Request().Context()).failure = err
 		return renderStatus(c, statusOf(err), component)
 	default:
 		return err

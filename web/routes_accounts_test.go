@@ -4,7 +4,7 @@ import "libretto/internal/auth"
 
 func init() {
 	allow(anyone,
-		"GET /healthz",
+		"GET /healthz", "GET /readyz",
 		"GET /static/*",
 		"GET /api/v1/openapi.json",
 		"GET /sign-in", "POST /sign-in", "POST /sign-out",
@@ -18,7 +18,7 @@ func init() {
 		"GET /api/v1/users/:user/tokens", "POST /api/v1/users/:user/tokens", "DELETE /api/v1/users/:user/tokens/:token",
 	)
 	allow(auth.Admin,
-		"GET /admin", "GET /admin/audit",
+		"GET /metrics", "GET /admin", "GET /admin/audit",
 		"GET /admin/users", "GET /admin/users/new", "POST /admin/users",
 		"GET /admin/users/:user", "POST /admin/users/:user", "POST /admin/users/:user/link",
 		"POST /admin/users/:user/tokens/:token/revoke",

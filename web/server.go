@@ -4,8 +4,9 @@ package web
 
 import (
 	"compress/gzip"
+	"context"
 	"net/http"
-	"strings"
+	"sync/atomic"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
@@ -42,8 +43,14 @@ type Server struct {
 	services  *service.Services
 	drafts    *designer.Drafts
 
-	echo *echo.Echo
-	api  huma.API
+	echo    *echo.Echo
+	api     huma.API
+	lanes   lanes
+	metrics metrics
+
+	draining     atomic.Bool
+	closing      context.Context // ends when the sockets are to be closed
+	closeSockets context.CancelFunc
 }
 
 // New returns the portal of the installation that is kept in db.
@@ -55,13 +62,17 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 	s.services = service.New(db, s.library, s.catalog, s.inventory, s.targets, keeper)
 	s.drafts = designer.New(db, s.library, s.catalog)
 
-	s.echo.HTTPErrorHandler = showError
+	s.lanes = newLanes(config.MaxRequests)
+	s.metrics = s.newMetrics()
+	s.closing, s.closeSockets = context.WithCancel(context.Background())
+
 	s.echo.IPExtractor = config.clientAddress()
-	s.echo.Use(compress(), recoverPanic, secureHeaders, unescapeParams, s.identify, refuseCrossOrigin())
+	s.echo.SchemeExtractor = config.scheme()
+	s.echo.Use(s.observe, compress(), recoverPanic, s.secureHeaders, s.admit, unescapeParams, s.identify, refuseCrossOrigin())
 	s.echo.OnAddRouteHandler = refuseRepeats()
 	s.api = newAPI(s.echo)
 
-	s.get("/healthz", anyone, s.health)
+	s.probeRoutes()
 	s.get(static.Prefix+"*", anyone, echo.WrapHandler(static.Handler()))
 	s.get("/", auth.Consumer, func(c echo.Context) error { return redirect(c, "/catalog", "") })
 	s.signInRoutes()
@@ -82,7 +93,7 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 func (s *Server) Accounts() *account.Accounts { return s.accounts }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.config.asSent(r)
+	s.config.restoreHost(r)
 	s.echo.ServeHTTP(w, r)
 }
 
@@ -96,19 +107,12 @@ func (s *Server) post(path string, role auth.Role, handler echo.HandlerFunc) {
 	s.echo.POST(path, handler, require(role), readForm)
 }
 
-func (s *Server) health(c echo.Context) error {
-	if _, err := store.Value[int](c.Request().Context(), s.db, `SELECT 1`); err != nil {
-		return err
-	}
-	return c.String(http.StatusOK, "ok\n")
-}
-
 func compress() echo.MiddlewareFunc {
 	return middleware.GzipWithConfig(middleware.GzipConfig{
 		Level:     gzip.BestSpeed,
 		MinLength: 4096,
 		Skipper: func(c echo.Context) bool {
-			return c.IsWebSocket() || strings.HasPrefix(c.Path(), static.Prefix)
+			return c.IsWebSocket() || isProbeOrFile(c)
 		},
 	})
 }

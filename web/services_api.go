@@ -3,10 +3,10 @@ package web
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog/inventory"
@@ -227,8 +227,8 @@ func (s *Server) apiListServices(ctx context.Context, actor auth.Actor, filter *
 func (s *Server) apiExportServices(ctx context.Context, actor auth.Actor, filter *service.Filter) (*huma.StreamResponse, error) {
 	return &huma.StreamResponse{Body: func(response huma.Context) {
 		response.SetHeader(echo.HeaderContentType, csvType)
-		if err := s.writeServices(ctx, actor, *filter, response.BodyWriter()); err != nil && ctx.Err() == nil {
-			slog.ErrorContext(ctx, "an export was cut short", "error", err)
+		if err := s.writeServices(ctx, actor, *filter, response.BodyWriter()); err != nil {
+			showError(err, humaecho.UnwrapV4(response))
 		}
 	}}, nil
 }

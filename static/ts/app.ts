@@ -71,6 +71,7 @@ document.addEventListener("click", (event) => {
   const { open, copy: source, setTheme: theme } = control?.dataset ?? {};
   if (open) document.querySelector<HTMLDialogElement>(`dialog#${CSS.escape(open)}`)?.showModal();
   if (control?.hasAttribute("data-close")) control.closest("dialog")?.close();
+  if (control?.hasAttribute("data-reload")) location.reload();
   if (theme !== undefined) setTheme(theme);
   const copied = source && document.getElementById(source);
   if (copied) void copy(copied);

@@ -3,10 +3,8 @@ package ui
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -143,19 +141,6 @@ func initial(name string) string {
 		return strings.ToUpper(string(letter))
 	}
 	return ""
-}
-
-func errorHeading(status int) (icon, title string) {
-	switch status {
-	case http.StatusNotFound:
-		return "search-x", "Not found"
-	case http.StatusForbidden:
-		return "lock", "Not allowed"
-	case http.StatusInternalServerError:
-		return "server-crash", "Something went wrong"
-	default:
-		return "circle-alert", "That did not work (" + strconv.Itoa(status) + ")"
-	}
 }
 
 // htmxConfig keeps htmx within the Content-Security-Policy, and pages out of the browser's storage.
