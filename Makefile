@@ -70,15 +70,20 @@ lint-generated:
 		echo "Generated files were stale, and have been remade. Commit them:"; git status --short; exit 1; \
 	fi
 
+# Needs tar, zip and shasum.
 dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
-		folder=dist/libretto_$$platform; mkdir -p $$folder; \
-		GOOS=$${platform%_*} GOARCH=$${platform#*_} $(BUILD) -o $$folder/ ./cmd/libretto; \
+		name=libretto_$$platform; folder=dist/$$name; mkdir -p $$folder; \
+		export GOOS=$${platform%_*} GOARCH=$${platform#*_}; \
+		$(BUILD) -o $$folder/ ./cmd/libretto; \
+		cmd/libretto/packaging/licences.sh $$folder/licences; \
 		cp -R LICENSE README.md CHANGELOG.md docs $$folder; \
-		tar -czf $$folder.tar.gz -C $$folder $$(ls $$folder); rm -r $$folder; \
+		[ $$GOOS != linux ] || cp cmd/libretto/packaging/libretto.service $$folder; \
+		(cd $$folder; if [ $$GOOS = windows ]; then zip -qr ../$$name.zip *; else tar -czf ../$$name.tar.gz *; fi); \
+		rm -r $$folder; \
 	done
-	cd dist && shasum -a 256 *.tar.gz > checksums.txt
+	cd dist && shasum -a 256 libretto_* > checksums.txt
 
 $(TEMPL):
 	GOBIN=$(@D) go install github.com/a-h/templ/cmd/templ@$(TEMPL_VERSION)
