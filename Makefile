@@ -14,7 +14,7 @@ NODE_BIN := node_modules/.bin
 # PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
 PACKAGES ?= ./...
 
-.PHONY: run build test test-targets bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
+.PHONY: run build test test-postgres test-targets bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
 
 run:
 	go run ./cmd/libretto serve
@@ -24,6 +24,12 @@ build:
 
 test:
 	go test -timeout 12m $(PACKAGES)
+
+# The tests of every package that has SQL, again. Needs bash and PostgreSQL's server programs.
+test-postgres:
+	internal/store/storetest/server.sh with go test -count 1 -timeout 10m $(DATABASE_PACKAGES)
+
+DATABASE_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/store/ && !/e2e/ { print $$1 }')
 
 # Needs bash, and once: internal/target/heat/server.sh install (as root) and internal/target/kubernetes/server.sh install.
 test-targets:

@@ -41,12 +41,14 @@ func New(db *store.DB, lib *library.Library) *Catalog {
 
 // Seed runs load if no earlier start of the installation has seen it through.
 func (c *Catalog) Seed(ctx context.Context, load func() error) error {
-	seeded, err := store.Value[bool](ctx, c.db, `SELECT seeded FROM catalog_state`)
-	if err != nil || seeded {
-		return err
-	}
-	if err := load(); err != nil {
-		return err
-	}
-	return c.db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `UPDATE catalog_state SET seeded = TRUE`) })
+	return c.db.Alone(ctx, "seed", func() error {
+		seeded, err := store.Value[bool](ctx, c.db, `SELECT seeded FROM catalog_state`)
+		if err != nil || seeded {
+			return err
+		}
+		if err := load(); err != nil {
+			return err
+		}
+		return c.db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `UPDATE catalog_state SET seeded = TRUE`) })
+	})
 }

@@ -97,7 +97,7 @@ func (c *Catalog) propose(ctx context.Context, actor auth.Actor, s Submission) (
 	if p.number, p.Refusal = parseNumber(cmp.Or(s.Version, p.Next)); p.Refusal == nil {
 		p.Refusal = cmp.Or(checkFree(p.Item, p.number), c.checkNumber(ctx, p.Item, p.number, p.Content), checkText("name", s.Name), checkText("notes", s.Notes))
 	}
-	if fault.Is(p.Refusal, fault.Internal) {
+	if fault.IsFailure(p.Refusal) {
 		return nil, p.Refusal
 	}
 	return p, nil

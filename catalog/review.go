@@ -110,7 +110,7 @@ func (c *Catalog) Review(ctx context.Context, actor auth.Actor, slug, number str
 	if r.Similar, err = c.similar(ctx, actor, v, r.Content); err != nil {
 		return nil, err
 	}
-	if r.Barred = c.checkApproval(ctx, actor, it, v); fault.Is(r.Barred, fault.Internal) {
+	if r.Barred = c.checkApproval(ctx, actor, it, v); fault.IsFailure(r.Barred) {
 		return nil, r.Barred
 	}
 	r.Notes, err = store.All(ctx, c.db, func(row store.Row) (Note, error) {

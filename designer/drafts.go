@@ -35,7 +35,9 @@ type Drafts struct {
 
 // New returns the drafts kept in db.
 func New(db *store.DB, lib *library.Library, cat *catalog.Catalog) *Drafts {
-	return &Drafts{db: db, library: lib, catalog: cat, rooms: map[string]*room{}}
+	d := &Drafts{db: db, library: lib, catalog: cat, rooms: map[string]*room{}}
+	db.Hear(bulletinTopic, d.hear)
+	return d
 }
 
 // Draft describes a designer's editable bundle of files.

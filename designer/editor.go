@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"libretto/designer/edit"
@@ -49,6 +50,7 @@ type Editor struct {
 	// These belong to the room's lock.
 	actor    auth.Actor
 	presence json.RawMessage
+	toldAt   time.Time // when other replicas last heard of it
 	gone     bool
 }
 
@@ -68,12 +70,14 @@ func (d *Drafts) Join(ctx context.Context, actor auth.Actor, id, client string, 
 				r.drop(other)
 			}
 		}
+		delete(r.elsewhere, client)
 		if e.Backlog, err = r.greet(ctx, actor, revision); err != nil {
 			return err
 		}
 		e.room = d.acquire(id)
 		r.broadcast(Message{Type: MessagePresence, Peers: []Peer{e.peer()}}, nil)
 		r.editors = append(r.editors, e)
+		r.tellOf(e, MessageWelcome)
 		return nil
 	})
 	if err != nil {
@@ -106,6 +110,10 @@ func (r *room) greet(ctx context.Context, actor auth.Actor, revision int64) ([]M
 	}
 	for _, other := range r.editors {
 		greeting.Peers = append(greeting.Peers, other.peer())
+	}
+	r.forgetSilentPeers()
+	for _, other := range r.elsewhere {
+		greeting.Peers = append(greeting.Peers, other.Peer)
 	}
 	if r.view == nil && r.drafts.newView != nil {
 		r.view = r.drafts.newView()
@@ -188,7 +196,9 @@ func (r *room) drop(e *Editor) {
 	e.gone = true
 	close(e.queue)
 	r.editors = slices.DeleteFunc(r.editors, func(other *Editor) bool { return other == e })
-	r.broadcast(Message{Type: MessageLeft, Peers: []Peer{{Client: e.client, Name: e.actor.Name}}}, nil)
+	left := Peer{Client: e.client, Name: e.actor.Name}
+	r.broadcast(Message{Type: MessageLeft, Peers: []Peer{left}}, nil)
+	r.tell(bulletin{Type: MessageLeft, Peer: left})
 }
 
 func (r *room) expel(e *Editor, why string) {
@@ -197,9 +207,15 @@ func (r *room) expel(e *Editor, why string) {
 }
 
 // Verify disconnects the editor unless actor, which is who its credentials stand for now, may go on.
-// It also passes on what other processes have changed. Call it every second or so.
+// It also passes on changes of which no news came. Call it every second or so.
 func (e *Editor) Verify(ctx context.Context, actor auth.Actor) error {
-	return e.inRoom(ctx, actor, func(*room) error { return nil })
+	return e.inRoom(ctx, actor, func(r *room) error {
+		if time.Since(e.toldAt) > remindEvery {
+			r.tellOf(e, MessagePresence)
+		}
+		r.forgetSilentPeers()
+		return nil
+	})
 }
 
 func (e *Editor) inRoom(ctx context.Context, actor auth.Actor, fn func(*room) error) error {
@@ -211,7 +227,7 @@ func (e *Editor) inRoom(ctx context.Context, actor auth.Actor, fn func(*room) er
 		e.actor = actor
 		return fn(r)
 	})
-	if admitted || fault.KindOf(err) == fault.Internal {
+	if admitted || fault.IsFailure(err) {
 		return err
 	}
 	e.room.mu.Lock()
@@ -236,7 +252,7 @@ func (e *Editor) Handle(ctx context.Context, actor auth.Actor, request Request) 
 		case errors.Is(err, errStale):
 			answer.Type = MessageStale
 		case errors.As(err, &answer.Refusal):
-		case fault.KindOf(err) != fault.Internal:
+		case !fault.IsFailure(err):
 			answer.Refusal = &edit.Refusal{Code: edit.Invalid, Message: fault.Message(err)}
 		default:
 			return err
@@ -252,6 +268,7 @@ func (e *Editor) announce(presence json.RawMessage) {
 	if !e.gone && len(presence) <= maxPresence {
 		e.presence = presence
 		e.room.broadcast(Message{Type: MessagePresence, Peers: []Peer{e.peer()}}, e)
+		e.room.tellOf(e, MessagePresence)
 	}
 }
 

@@ -33,27 +33,35 @@ func (d *Drafts) History(ctx context.Context, actor auth.Actor, id string, befor
 	}
 	steps = []Step{}
 	var later entry
-	err = d.db.Each(ctx, func(row store.Row) error {
+	for {
+		entries, err := d.headsBefore(ctx, id, before)
+		if err != nil || len(entries) == 0 {
+			return steps, false, err
+		}
+		for _, e := range entries {
+			switch {
+			case e.sameStepAs(later):
+				steps[len(steps)-1].First = e.Revision
+			case len(steps) == PageSize:
+				return steps, true, nil
+			default:
+				prefix := map[entryKind]string{kindUndo: "Undo: ", kindRedo: "Redo: "}[e.Kind]
+				steps = append(steps, Step{First: e.Revision, Revision: e.Revision, Author: e.Author, Summary: prefix + e.Summary, At: e.At})
+			}
+			later, before = e, e.Revision
+		}
+	}
+}
+
+// headsBefore returns some of the entries before a revision that are part of a step, the latest first, without their bodies.
+func (d *Drafts) headsBefore(ctx context.Context, id string, before int64) ([]entry, error) {
+	return store.All(ctx, d.db, func(row store.Row) (entry, error) {
 		var e entry
-		if err := row.Scan(&e.Revision, &e.Step, &e.Kind, &e.Typed, &e.Author, &e.Summary, &e.At); err != nil {
-			return err
-		}
-		switch {
-		case e.sameStepAs(later):
-			steps[len(steps)-1].First = e.Revision
-		case len(steps) == PageSize:
-			more = true
-			return store.Stop
-		default:
-			prefix := map[entryKind]string{kindUndo: "Undo: ", kindRedo: "Redo: "}[e.Kind]
-			steps = append(steps, Step{First: e.Revision, Revision: e.Revision, Author: e.Author, Summary: prefix + e.Summary, At: e.At})
-		}
-		later = e
-		return nil
+		err := row.Scan(&e.Revision, &e.Step, &e.Kind, &e.Typed, &e.Author, &e.Summary, &e.At)
+		return e, err
 	}, `SELECT l.revision, l.step, l.kind, l.typed, u.name, l.summary, l.at FROM draft_log l JOIN users u ON u.id = l.author_id
-		WHERE l.draft_id = $1 AND l.revision < $2 AND l.kind NOT IN ($3, $4) ORDER BY l.revision DESC`,
+		WHERE l.draft_id = $1 AND l.revision < $2 AND l.kind NOT IN ($3, $4) ORDER BY l.revision DESC LIMIT 500`,
 		id, before, string(kindQuiet), string(kindSkip))
-	return steps, more, err
 }
 
 // typingBreak is the pause after which the history counts typing as a new step.

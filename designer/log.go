@@ -50,7 +50,7 @@ func (e entry) result() Result {
 }
 
 func insertEntry(ctx context.Context, tx *store.Tx, draftID string, e entry) error {
-	return tx.Exec(ctx, `
+	return tx.Queue(ctx, `
 		INSERT INTO draft_log (draft_id, revision, step, kind, typed, reverts, author_id, request, summary, at, body)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, NULLIF($8, ''), $9, $10, $11)`,
 		draftID, e.Revision, e.Step, string(e.Kind), e.Typed, e.Reverts, e.AuthorID, e.Request, e.Summary, e.At, store.JSON(e.body))

@@ -27,14 +27,16 @@ type room struct {
 	// These belong to the lock of drafts.
 	users  int
 	expiry *time.Timer
+	inbox  []bulletin // while it has any, a goroutine works through them
 
 	mu              sync.Mutex
 	now             *Snapshot
-	libraryRevision string
+	libraryRevision int64
 	loadedAt        int64            // the revision at which the room opened
 	changedAt       map[string]int64 // by file: the last revision since then that changed it
 	stacks          map[string]*stack
 	editors         []*Editor
+	elsewhere       map[string]remotePeer // by client
 	view            View
 }
 
@@ -43,7 +45,7 @@ func (d *Drafts) acquire(id string) *room {
 	defer d.mu.Unlock()
 	r := d.rooms[id]
 	if r == nil {
-		r = &room{drafts: d, id: id, changedAt: map[string]int64{}, stacks: map[string]*stack{}}
+		r = &room{drafts: d, id: id, changedAt: map[string]int64{}, stacks: map[string]*stack{}, elsewhere: map[string]remotePeer{}}
 		d.rooms[id] = r
 	}
 	if r.users++; r.expiry != nil {
@@ -106,6 +108,7 @@ func (d *Drafts) refresh(ctx context.Context, id string) {
 	defer d.release(r)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.tell(bulletin{Type: MessageChange})
 	_, _ = r.describe(ctx) // Each editor's next Verify does the same, should this fail.
 }
 
@@ -149,8 +152,10 @@ func (r *room) catchUp(ctx context.Context, draft Draft) error {
 	if next.State, err = replay(r.now.State, entries); err != nil {
 		return err
 	}
-	if err := r.drafts.check(ctx, &next); err != nil {
-		return err
+	if libraryRevision != r.libraryRevision || slices.ContainsFunc(entries, func(e entry) bool { return e.Change.TouchesBundle() }) {
+		if err := r.drafts.check(ctx, &next); err != nil {
+			return err
+		}
 	}
 	if !slices.Equal(next.pins, r.now.pins) {
 		err := r.drafts.db.Write(ctx, func(tx *store.Tx) error { return library.Use(ctx, tx, next.dependent(), next.pins) })
@@ -163,7 +168,7 @@ func (r *room) catchUp(ctx context.Context, draft Draft) error {
 	return nil
 }
 
-func (r *room) load(ctx context.Context, draft Draft, libraryRevision string) error {
+func (r *room) load(ctx context.Context, draft Draft, libraryRevision int64) error {
 	s, err := r.drafts.snapshotAt(ctx, draft, draft.Revision)
 	if err != nil {
 		return err
@@ -239,6 +244,7 @@ func (r *room) commit(ctx context.Context, actor auth.Actor, c commit) (Result, 
 	if err := r.drafts.db.Write(ctx, func(tx *store.Tx) error { return r.store(ctx, tx, &next, c) }); err != nil {
 		return Result{}, err
 	}
+	r.tell(bulletin{Type: MessageChange})
 	r.publish(&next, c.entries)
 	return last.result(), nil
 }
@@ -259,7 +265,7 @@ func (r *room) store(ctx context.Context, tx *store.Tx, next *Snapshot, c commit
 	}
 	// Merely looking at a draft pins its layout, which nobody would call changing it.
 	if first := c.entries[0]; first.Kind != kindQuiet {
-		if err := tx.Exec(ctx, `UPDATE drafts SET updated_at = $2, updated_by = $3 WHERE id = $1`, r.id, first.At, first.AuthorID); err != nil {
+		if err := tx.Queue(ctx, `UPDATE drafts SET updated_at = $2, updated_by = $3 WHERE id = $1`, r.id, first.At, first.AuthorID); err != nil {
 			return err
 		}
 	}

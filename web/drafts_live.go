@@ -21,6 +21,7 @@ const (
 	livePingEvery    = 20 * time.Second
 	liveReadTimeout  = 3 * livePingEvery
 	liveVerifyEvery  = time.Second
+	liveWorkTimeout  = time.Minute
 )
 
 // joinDraft serves the protocol that designer.Request and designer.Message describe.
@@ -33,23 +34,23 @@ func (s *Server) joinDraft(c echo.Context) error {
 		return fault.New(fault.Invalid, "This address is for WebSocket connections.")
 	}
 	// The default upgrader refuses pages of other origins, and answers its refusals itself.
-	conn, err := (&websocket.Upgrader{}).Upgrade(c.Response(), c.Request(), nil)
+	conn, err := (&websocket.Upgrader{HandshakeTimeout: liveWriteTimeout}).Upgrade(c.Response(), c.Request(), nil)
 	if err != nil {
 		return nil //nolint:nilerr // see above
 	}
 	defer conn.Close()
 	c.Response().Committed = true
 
-	editor, err := s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), revisionIn(c, "revision"))
-	if err != nil {
-		logLiveError(ctx, err)
-		farewell := websocket.FormatCloseMessage(websocket.ClosePolicyViolation, fault.Message(err))
-		_ = conn.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(liveWriteTimeout))
+	live := &liveConnection{server: s, request: c.Request(), conn: conn}
+	joined := live.work(ctx, func(ctx context.Context, actor auth.Actor) (err error) {
+		live.editor, err = s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), revisionIn(c, "revision"))
+		return err
+	})
+	if !joined {
 		return nil
 	}
-	defer editor.Leave()
+	defer live.editor.Leave()
 
-	live := &liveConnection{server: s, request: c.Request(), conn: conn, editor: editor}
 	ctx, stop := context.WithCancel(ctx)
 	written := make(chan struct{})
 	go func() {
@@ -73,13 +74,34 @@ type liveConnection struct {
 	editor  *designer.Editor
 }
 
-// actor is who the connection's credentials stand for now: nobody, once they have been revoked.
-func (l *liveConnection) actor() (auth.Actor, error) {
-	actor, err := l.server.authenticate(l.request)
-	if fault.KindOf(err) != fault.Internal {
-		return auth.Actor{}, nil
+// work runs fn as whoever the connection's credentials stand for now: nobody, once they have been revoked.
+// If that fails, it tells the client why the connection ends.
+func (l *liveConnection) work(ctx context.Context, fn func(context.Context, auth.Actor) error) (ok bool) {
+	limited, cancel := context.WithTimeout(ctx, liveWorkTimeout)
+	defer cancel()
+	actor, err := l.server.authenticate(l.request.WithContext(limited))
+	if !fault.IsFailure(err) {
+		err = fn(limited, actor)
 	}
-	return actor, err
+	switch {
+	case err == nil:
+		return true
+	case ctx.Err() != nil:
+		l.hangUp(websocket.CloseServiceRestart, "")
+	case fault.Is(err, fault.Unavailable):
+		slog.WarnContext(ctx, "live connection ended", "error", err)
+		l.hangUp(websocket.CloseTryAgainLater, fault.Message(err))
+	case fault.IsFailure(err):
+		slog.ErrorContext(ctx, "live connection failed", "error", err)
+		l.hangUp(websocket.CloseInternalServerErr, fault.Message(err))
+	default:
+		l.hangUp(websocket.ClosePolicyViolation, fault.Message(err))
+	}
+	return false
+}
+
+func (l *liveConnection) hangUp(code int, reason string) {
+	_ = l.conn.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(time.Second))
 }
 
 func (l *liveConnection) read(ctx context.Context) {
@@ -96,12 +118,7 @@ func (l *liveConnection) read(ctx context.Context) {
 			// Refused like any other nonsense, under its id if that could be read.
 			request = designer.Request{ID: request.ID}
 		}
-		actor, err := l.actor()
-		if err == nil {
-			err = l.editor.Handle(ctx, actor, request)
-		}
-		if err != nil {
-			logLiveError(ctx, err)
+		if !l.work(ctx, func(ctx context.Context, actor auth.Actor) error { return l.editor.Handle(ctx, actor, request) }) {
 			return
 		}
 	}
@@ -120,6 +137,7 @@ func (l *liveConnection) write(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
+			l.hangUp(websocket.CloseServiceRestart, "")
 			return
 		case message, open := <-l.editor.Messages():
 			if !open || l.send(message) != nil {
@@ -130,12 +148,7 @@ func (l *liveConnection) write(ctx context.Context) {
 				return
 			}
 		case <-verify.C:
-			actor, err := l.actor()
-			if err == nil {
-				err = l.editor.Verify(ctx, actor)
-			}
-			if err != nil {
-				logLiveError(ctx, err)
+			if !l.work(ctx, l.editor.Verify) {
 				return
 			}
 		}
@@ -147,10 +160,4 @@ func (l *liveConnection) send(message designer.Message) error {
 		return err
 	}
 	return l.conn.WriteJSON(message)
-}
-
-func logLiveError(ctx context.Context, err error) {
-	if ctx.Err() == nil && fault.KindOf(err) == fault.Internal {
-		slog.ErrorContext(ctx, "live connection failed", "error", err)
-	}
 }

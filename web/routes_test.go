@@ -37,7 +37,7 @@ type site struct {
 
 func newSite(t testing.TB) *site {
 	t.Helper()
-	keeper, err := secret.Load(t.TempDir())
+	keeper, err := secret.New([]byte(t.Name()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -72,7 +72,7 @@ func (s *Server) listServices(c echo.Context) error {
 	}
 	for _, slug := range l.Slugs {
 		// An item that has since been hidden goes by its slug.
-		if l.Items[slug], err = s.catalog.Item(ctx, actor, slug); fault.Is(err, fault.Internal) {
+		if l.Items[slug], err = s.catalog.Item(ctx, actor, slug); fault.IsFailure(err) {
 			return err
 		}
 	}

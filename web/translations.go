@@ -191,7 +191,7 @@ func (s *Server) showDraftTargets(c echo.Context) error {
 	var all []targetview.Translated
 	for _, kind := range s.targets.Kinds() {
 		t := sub.translated(kind)
-		if fault.Is(t.Err, fault.Internal) {
+		if fault.IsFailure(t.Err) {
 			return t.Err
 		}
 		all = append(all, t)

@@ -172,7 +172,7 @@ func (h *Holding) claim(ctx context.Context, c change, id string, taken shares, 
 			return err
 		}
 	}
-	return c.Exec(ctx, `INSERT INTO inventory_claims (service_id, node_id, provider, team_id, amounts) VALUES ($1, $2, $3, $4, $5)`,
+	return c.Queue(ctx, `INSERT INTO inventory_claims (service_id, node_id, provider, team_id, amounts) VALUES ($1, $2, $3, $4, $5)`,
 		h.holder.ID, id, r.serviceID, h.view.teamID, store.JSON(taken))
 }
 
@@ -198,7 +198,7 @@ func (c change) release(ctx context.Context, serviceID string) error {
 }
 
 func (c change) setAllocated(ctx context.Context, id string, all shares) error {
-	return c.Exec(ctx, `UPDATE inventory_nodes SET allocated = $1, tick = $2 WHERE id = $3`, store.JSON(all), c.tick, id)
+	return c.Queue(ctx, `UPDATE inventory_nodes SET allocated = $1, tick = $2 WHERE id = $3`, store.JSON(all), c.tick, id)
 }
 
 func claimsOf(ctx context.Context, q store.Querier, serviceID string) (map[string]shares, error) {

@@ -23,7 +23,7 @@ import (
 func open(t testing.TB) (*Inventory, auth.Actor) {
 	t.Helper()
 	db := storetest.Open(t)
-	keeper, err := secret.Load(t.TempDir())
+	keeper, err := secret.New([]byte(t.Name()))
 	check(t, err)
 	return New(db, library.New(db), keeper), authtest.User(t, db, "admin", auth.Admin)
 }

@@ -20,7 +20,7 @@ func (c change) put(ctx context.Context, d description, at place, old *row) erro
 	}
 	audience := audienceOf(at.teamID, at.shared)
 	if old == nil {
-		return c.Exec(ctx, `
+		return c.Queue(ctx, `
 			INSERT INTO inventory_nodes (id, shape_id, service_id, team_id, audience, name, allocated, described, tick, body)
 			VALUES ($1, $2, $3, $4, $5, $6, 'null', $7, $7, $8)`,
 			d.ID, d.shapeID, at.serviceID, at.teamID, audience, d.Name, c.tick, d.body)
@@ -37,7 +37,7 @@ func (c change) put(ctx context.Context, d description, at place, old *row) erro
 	if s, over := allocated.overdrawn(); over {
 		return tooSmall(old.name, s)
 	}
-	return c.Exec(ctx, `
+	return c.Queue(ctx, `
 		UPDATE inventory_nodes SET shape_id = $1, team_id = $2, audience = $3, name = $4, allocated = $5, described = $6, tick = $6, body = $7
 		WHERE id = $8`,
 		d.shapeID, at.teamID, audience, d.Name, store.JSON(allocated), c.tick, d.body, d.ID)
@@ -49,7 +49,7 @@ func (c change) putShape(ctx context.Context, d description) error {
 	}
 	// Reading the shapes back spares the next node this statement. If that fails, the next node tries again.
 	c.AfterCommit(func() { _, _ = c.inv.shape(ctx, d.shapeID) })
-	return c.Exec(ctx, `INSERT INTO inventory_shapes (id, body, tick) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, d.shapeID, d.shape, c.tick)
+	return c.Queue(ctx, `INSERT INTO inventory_shapes (id, body, tick) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, d.shapeID, d.shape, c.tick)
 }
 
 func (c change) remove(ctx context.Context, r *row) error {

@@ -72,7 +72,7 @@ func (inv *Inventory) Register(ctx context.Context, actor auth.Actor, r Registra
 		id = r.ID
 	}
 	teamID, teamErr := inv.team(ctx, actor, r.Team)
-	if fault.Is(teamErr, fault.Internal) {
+	if fault.IsFailure(teamErr) {
 		return "", teamErr
 	}
 	resource, secrets, valuesErr := r.Kind.resource(id, r.Values, previous)

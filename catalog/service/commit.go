@@ -168,7 +168,7 @@ func (r *record) save(ctx context.Context, tx *store.Tx) error {
 		}
 	}
 	rev := r.Current
-	err := tx.Exec(ctx, `
+	err := tx.Queue(ctx, `
 		INSERT INTO service_revisions (service_id, `+entryColumns+`, preset, source_id, request_key, fingerprint, inputs, secrets, plan)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 		r.ID, rev.Number, string(rev.Kind), rev.Note, rev.Actor, rev.At, rev.ShouldExist, rev.Version,
@@ -187,11 +187,11 @@ func (r *record) save(ctx context.Context, tx *store.Tx) error {
 func (r *record) insert(ctx context.Context, tx *store.Tx) error {
 	words := wordsOf(r.Name)
 	for _, word := range words {
-		if err := tx.Exec(ctx, `INSERT INTO service_words (word, service_id) VALUES ($1, $2)`, word, r.ID); err != nil {
+		if err := tx.Queue(ctx, `INSERT INTO service_words (word, service_id) VALUES ($1, $2)`, word, r.ID); err != nil {
 			return err
 		}
 	}
-	return tx.Exec(ctx, `
+	return tx.Queue(ctx, `
 		INSERT INTO services (id, name, words, team_id, shared, item, version, target, revision, realised, state, created_at, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1, $9, $10, $11, $11)`,
 		r.ID, r.Name, " "+strings.Join(words, " "), r.Team.ID, r.Shared, r.Item, r.Version, r.Target, r.realised(), string(r.State), r.CreatedAt)

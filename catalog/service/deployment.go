@@ -102,7 +102,7 @@ func (s Service) stateDuring(task Task) target.State {
 // assign gives the workers a task in place of the one before. It leaves the
 // lease alone, so that the task starts only once a step in flight has ended.
 func (s *Services) assign(ctx context.Context, tx *store.Tx, serviceID string, task Task) error {
-	tx.AfterCommit(s.worker.wake.ring)
+	tx.AfterCommit(s.worker.wake.Ring)
 	if task != TaskCheck {
 		if err := tx.Exec(ctx, `UPDATE deployments SET progress = '{}', drift = NULL WHERE service_id = $1`, serviceID); err != nil {
 			return err

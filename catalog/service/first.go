@@ -37,10 +37,10 @@ func (s *Services) orderFirst(ctx context.Context, p *Proposal, req plan.Request
 				"This needs “%s” to be ordered first, but that is not possible. %s", lacking.Order.Item, why)}
 		}
 		first, err := s.proposeFirst(ctx, p, lacking.Order, how)
-		if fault.KindOf(err) != fault.Internal {
-			return refuse(firstMessage(err))
-		} else if err != nil {
+		if fault.IsFailure(err) {
 			return err
+		} else if err != nil {
+			return refuse(firstMessage(err))
 		}
 		p.First = append(p.First, first)
 		// What is ordered on a real target offers its nodes only once it runs.

@@ -160,11 +160,11 @@ func (s *Services) Items(ctx context.Context, actor auth.Actor) ([]string, error
 	}
 	return store.Column[string](ctx, s.db, `
 		WITH RECURSIVE found (slug) AS (
-			SELECT CAST('' AS TEXT)
+			SELECT (SELECT item FROM services WHERE item > ''`+mine+` ORDER BY item LIMIT 1)
 			UNION ALL
 			SELECT (SELECT item FROM services WHERE item > slug`+mine+` ORDER BY item LIMIT 1) FROM found WHERE slug IS NOT NULL
 		)
-		SELECT slug FROM found WHERE slug <> ''`, args...)
+		SELECT slug FROM found WHERE slug IS NOT NULL`, args...)
 }
 
 // CountByVersion returns how many services each version of an item has, to whoever manages it.

@@ -15,7 +15,7 @@ import (
 )
 
 // lookAgain is how often Run looks for work that it was not told of, or that failed.
-const lookAgain = 30 * time.Second
+const lookAgain = 10 * time.Second
 
 // Run works on targets and carries out bulk upgrades until ctx ends. All progress
 // is in the database, so it takes up where an earlier process stopped.
@@ -24,18 +24,32 @@ func (s *Services) Run(ctx context.Context) {
 	defer working.Wait()
 	working.Go(func() { s.worker.run(ctx) })
 	for ctx.Err() == nil {
-		worked, err := s.runBatches(ctx)
+		worked, err := s.runUpgrades(ctx)
 		logFailure(ctx, "a bulk upgrade is held up", err)
 		if !worked {
-			s.wake.wait(ctx, lookAgain)
+			s.wake.Wait(ctx, lookAgain)
 		}
 	}
 }
 
+// runUpgrades leaves upgrades to one replica at a time, or two would each take a batch where a pause is due between them.
+func (s *Services) runUpgrades(ctx context.Context) (worked bool, err error) {
+	open, err := store.Value[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM upgrades u WHERE u.state = $2 OR `+applying+`)`, Applying, Running)
+	if err != nil || !open {
+		return false, err
+	}
+	err = s.db.Alone(ctx, "upgrades", func() error {
+		worked, err = s.runBatches(ctx)
+		return err
+	})
+	return worked, err
+}
+
+const applying = `EXISTS (SELECT 1 FROM upgrade_services WHERE upgrade_id = u.id AND outcome = $1)`
+
 // runBatches follows the upgrades that wait for targets, gives each other
 // running one a batch, and reports whether any got on.
 func (s *Services) runBatches(ctx context.Context) (worked bool, err error) {
-	const applying = `EXISTS (SELECT 1 FROM upgrade_services WHERE upgrade_id = u.id AND outcome = $1)`
 	followed, err := store.All(ctx, s.db, scanUpgrade, selectUpgrades+` WHERE `+applying, Applying)
 	for _, u := range followed {
 		err = errors.Join(err, s.follow(ctx, u))
@@ -131,7 +145,7 @@ func (s *Services) upgradeOne(ctx context.Context, u *Upgrade, r *Result, inputs
 		r.Outcome, r.Detail = Failed, "Its target cannot take the new version. Its team can see why by trying the upgrade."
 	case errors.Is(err, errMoved):
 		r.Outcome, r.Detail = Skipped, "Its team has removed it or changed its version meanwhile."
-	case fault.Is(err, fault.Internal):
+	case fault.IsFailure(err):
 		return err
 	case unplanned: // the reasons may name the team's own nodes and values
 		r.Outcome, r.Detail = Failed, "The new version cannot be planned for it. Its team can see why by trying the upgrade."

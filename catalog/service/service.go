@@ -41,13 +41,13 @@ type Services struct {
 	// contest lines up the requests that have lost a race for the inventory once.
 	contest sync.Mutex
 	// wake tells Run that there is an upgrade to work on.
-	wake bell
+	wake *store.Bell
 }
 
 // New returns the services kept in db.
 func New(db *store.DB, lib *library.Library, cat *catalog.Catalog, inv *inventory.Inventory, ts *targets.Targets, keeper *secret.Keeper) *Services {
-	s := &Services{db: db, library: lib, catalog: cat, inventory: inv, targets: ts, keeper: keeper, wake: make(bell, 1)}
-	s.worker = &worker{Services: s, pace: usualPace(), wake: make(bell, 1), inFlight: map[string]int{}}
+	s := &Services{db: db, library: lib, catalog: cat, inventory: inv, targets: ts, keeper: keeper, wake: db.Bell("upgrades")}
+	s.worker = &worker{Services: s, pace: usualPace(), wake: db.Bell("deployments"), inFlight: map[string]int{}}
 	// These fail only for a size below one.
 	s.customs, _ = lru.New[string, *Source](32)
 	s.gaps, _ = lru.New[string, []target.Gap](4096)

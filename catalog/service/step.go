@@ -76,7 +76,9 @@ func (w *worker) explain(ctx context.Context, j *job, err error) (mayPass bool) 
 		return true
 	case errors.Is(err, context.DeadlineExceeded):
 		failure = &target.Error{Message: "The target does not answer.", Temporary: true}
-	case fault.Is(err, fault.Internal):
+	case fault.Is(err, fault.Unavailable):
+		failure = &target.Error{Message: fault.Message(err), Temporary: true}
+	case fault.IsFailure(err):
 		logFailure(ctx, "a step on a target has failed", err, "service", j.scope.ID)
 		failure = &target.Error{Message: "Something went wrong in Libretto. Its log says what.", Temporary: true}
 	default:
@@ -110,7 +112,7 @@ func (w *worker) note(ctx context.Context, j *job, due *time.Time, end ending) e
 		if err != nil || changed == 0 || end == nil {
 			return err
 		}
-		tx.AfterCommit(w.Services.wake.ring) // a bulk upgrade may be waiting for this
+		tx.AfterCommit(w.Services.wake.RingHere) // a bulk upgrade may be waiting for this
 		return end(ctx, tx)
 	})
 }

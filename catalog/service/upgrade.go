@@ -115,7 +115,7 @@ func (s *Services) StartUpgrade(ctx context.Context, actor auth.Actor, how Upgra
 	if err != nil {
 		return nil, err
 	}
-	s.wake.ring()
+	s.wake.Ring()
 	return s.Upgrade(ctx, actor, id)
 }
 
@@ -314,6 +314,6 @@ func (s *Services) Steer(ctx context.Context, actor auth.Actor, id string, comma
 	if err != nil {
 		return nil, err
 	}
-	s.wake.ring()
+	s.wake.Ring()
 	return s.Upgrade(ctx, actor, id)
 }

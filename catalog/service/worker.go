@@ -32,32 +32,13 @@ func usualPace() pace {
 	return pace{lease: 10 * time.Second, soonest: 300 * time.Millisecond, latest: time.Minute, patience: time.Hour, doubt: time.Minute}
 }
 
-// A bell wakes a loop that waits for work.
-type bell chan struct{}
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}
-
-// wait returns when the bell rings, ctx ends or some time has passed.
-func (b bell) wait(ctx context.Context, atMost time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-b:
-	case <-time.After(atMost):
-	}
-}
-
 // A worker moves targets toward the desired states, one short step at a time.
 // Its queue is the database, and it holds a lease on a service for the length of
 // a step, so any number of processes can work side by side, and be killed.
 type worker struct {
 	*Services
 	pace
-	wake bell
+	wake *store.Bell
 
 	mu       sync.Mutex
 	inFlight map[string]int // by target
@@ -65,12 +46,13 @@ type worker struct {
 
 // A job is a leased step.
 type job struct {
-	target string
-	scope  target.Service
-	task   Task
-	ticket int64
-	lease  string
-	effort effort
+	target   string
+	scope    target.Service
+	task     Task
+	ticket   int64
+	lease    string
+	leasedAt time.Time
+	effort   effort
 	// doubtSince is set if a request to the target may still be on its way.
 	doubtSince *time.Time
 	progress   Progress
@@ -84,7 +66,7 @@ func (w *worker) run(ctx context.Context) {
 		if j != nil {
 			w.count(j.target, 1)
 			steps.Go(func() {
-				defer w.wake.ring()
+				defer w.wake.RingHere()
 				defer w.count(j.target, -1)
 				w.take(ctx, j)
 			})
@@ -95,10 +77,13 @@ func (w *worker) run(ctx context.Context) {
 			queued, err = store.Value[bool](ctx, w.db, `SELECT EXISTS (SELECT 1 FROM deployments WHERE due_at IS NOT NULL)`)
 		}
 		logFailure(ctx, "work on targets is held up", err)
-		if queued {
-			w.wake.wait(ctx, w.soonest/2)
-		} else {
-			w.wake.wait(ctx, w.lease)
+		switch {
+		case err != nil:
+			w.wake.Wait(ctx, w.lease/4)
+		case queued:
+			w.wake.Wait(ctx, w.soonest/2)
+		default:
+			w.wake.Wait(ctx, w.lease)
 		}
 	}
 }
@@ -134,22 +119,13 @@ func (w *worker) claim(ctx context.Context) (*job, error) {
 	if !ok {
 		return nil, nil
 	}
-	const free = `due_at <= $1 AND leased_until <= $1`
-	args := store.Args{store.Now()}
-	query := `SELECT service_id FROM deployments WHERE ` + free + ` AND target NOT IN ` + args.In(full) + ` ORDER BY due_at LIMIT 1`
-	id, err := store.Value[string](ctx, w.db, query, args...)
-	j := &job{lease: store.NewID()}
-	if err == nil {
-		err = w.db.Write(ctx, func(tx *store.Tx) error {
-			now := store.Now()
-			err := tx.Exec(ctx, `UPDATE deployments SET lease = $2, leased_until = $3 WHERE service_id = $4 AND `+free, now, j.lease, now.Add(w.lease), id)
-			if err != nil {
-				return err
-			}
-			return tx.QueryRow(ctx, `SELECT target, scope, task, ticket, effort, doubt_since, progress FROM deployments WHERE service_id = $1 AND lease = $2`, id, j.lease).
-				Scan(&j.target, store.JSON(&j.scope), &j.task, &j.ticket, store.JSON(&j.effort), &j.doubtSince, store.JSON(&j.progress))
-		})
-	}
+	j := &job{lease: store.NewID(), leasedAt: store.Now()}
+	args := store.Args{j.leasedAt, j.lease, j.leasedAt.Add(w.lease)}
+	due := `SELECT service_id FROM deployments WHERE due_at <= $1 AND leased_until <= $1 AND target NOT IN ` + args.In(full) + ` ORDER BY due_at LIMIT 1`
+	err := w.db.Lease(ctx, `
+		UPDATE deployments SET lease = $2, leased_until = $3 WHERE service_id = (`+due+store.SkipLocked+`)
+		RETURNING target, scope, task, ticket, effort, doubt_since, progress`, args...).
+		Scan(&j.target, store.JSON(&j.scope), &j.task, &j.ticket, store.JSON(&j.effort), &j.doubtSince, store.JSON(&j.progress))
 	switch {
 	case store.IsMissing(err):
 		return nil, nil
@@ -164,39 +140,45 @@ func (w *worker) claim(ctx context.Context) (*job, error) {
 func (w *worker) take(ctx context.Context, j *job) {
 	leased, cancel := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		defer cancel()
-		w.renew(leased, j)
-	})
+	renewing.Go(func() { w.renew(leased, j, cancel) })
 	err := w.step(leased, j)
 	logFailure(leased, "a step on a target could not be noted", err, "service", j.scope.ID)
 	cancel()
 	renewing.Wait()
 	if err == nil || ctx.Err() != nil {
-		_, err = w.extend(context.WithoutCancel(ctx), j, 0)
+		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.lease)
+		defer cancel()
+		_, err = w.extend(last, j, 0)
 		logFailure(ctx, "a lease could not be given back", err, "service", j.scope.ID)
 	}
 }
 
-// renew returns when ctx ends or the lease is lost.
-func (w *worker) renew(ctx context.Context, j *job) {
+// renew keeps a lease until ctx ends. It calls lost before another process can
+// take over, even if the database has stopped answering.
+func (w *worker) renew(ctx context.Context, j *job, lost func()) {
+	defer lost()
+	safe := w.lease * 3 / 4 // the rest allows for clocks that differ
+	watchdog := time.AfterFunc(time.Until(j.leasedAt.Add(safe)), lost)
+	defer watchdog.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(w.lease / 4):
 		}
+		asked := time.Now()
 		if held, err := w.extend(ctx, j, w.lease); err != nil || !held {
 			return
 		}
+		watchdog.Reset(safe - time.Since(asked))
 	}
 }
 
 func (w *worker) extend(ctx context.Context, j *job, by time.Duration) (held bool, err error) {
-	err = w.db.Write(ctx, func(tx *store.Tx) error {
-		changed, err := tx.Change(ctx, `UPDATE deployments SET leased_until = $1 WHERE service_id = $2 AND lease = $3`, store.Now().Add(by), j.scope.ID, j.lease)
-		held = changed > 0
-		return err
-	})
+	err = w.db.Lease(ctx, `UPDATE deployments SET leased_until = $1 WHERE service_id = $2 AND lease = $3 RETURNING TRUE`,
+		store.Now().Add(by), j.scope.ID, j.lease).Scan(&held)
+	if store.IsMissing(err) {
+		return false, nil
+	}
 	return held, err
 }

@@ -31,7 +31,7 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
 	db := storetest.Open(t)
-	keeper, err := secret.Load(t.TempDir())
+	keeper, err := secret.New([]byte(t.Name()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -90,7 +90,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	}
 	config := web.Config{URL: c.URL, Listening: public.origin(), TrustedProxies: c.TrustedProxy, MaxRequests: int(c.MaxRequests), Version: version}
 	return c.withStore(ctx, func(db *store.DB) error {
-		keeper, err := secret.Load(c.Data)
+		keeper, err := secret.Load(ctx, db, c.keyFile())
 		if err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ type Entry struct {
 
 // Record adds an event to the log, as part of the transaction that makes it happen.
 func Record(ctx context.Context, tx *store.Tx, actor auth.Actor, e Event) error {
-	return tx.Exec(ctx, `
+	return tx.Queue(ctx, `
 		INSERT INTO audit_log (id, created_at, actor_id, actor_name, action, subject, link, detail)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		store.NewID(), store.Now(), actor.ID, actor.Name, e.Action, e.Subject, e.Link, e.Detail)

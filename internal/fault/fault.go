@@ -104,6 +104,11 @@ func Is(err error, kind Kind) bool {
 	return err != nil && KindOf(err) == kind
 }
 
+// IsFailure reports whether err is the server's trouble, and so no verdict on what was asked.
+func IsFailure(err error) bool {
+	return Is(err, Internal) || Is(err, Unavailable)
+}
+
 // Message returns what the user may be told about err, and "" for nil.
 func Message(err error) string {
 	if err == nil {

@@ -99,7 +99,7 @@ func notTOSCA(template *tosca.Template) (tosca.Problem, bool) {
 func (l *Library) put(ctx context.Context, actor auth.Actor, entry Entry, bundle tosca.Bundle, names map[string]string, replace bool) (Entry, error) {
 	entry.Digest, entry.Path = digestOf(bundle.Files), bundle.Entry
 	entry.UpdatedBy, entry.UpdatedAt = actor.Name, store.Now()
-	err := l.db.Write(ctx, func(tx *store.Tx) error {
+	err := l.write(ctx, func(tx *store.Tx) error {
 		action, oldDigest := "library.replace", ""
 		err := tx.QueryRow(ctx, `SELECT id, digest FROM library_entries WHERE name = $1`, entry.Name).Scan(&entry.ID, &oldDigest)
 		switch {
@@ -162,7 +162,7 @@ func (l *Library) Remove(ctx context.Context, actor auth.Actor, id string) error
 	if err != nil {
 		return err
 	}
-	return l.db.Write(ctx, func(tx *store.Tx) error {
+	return l.write(ctx, func(tx *store.Tx) error {
 		if err := tx.Exec(ctx, `DELETE FROM library_entries WHERE id = $1`, id); err != nil {
 			return err
 		}

@@ -129,7 +129,7 @@ func (l *Library) AllowHost(ctx context.Context, actor auth.Actor, host string) 
 	if parsed, err := url.Parse("//" + host); err != nil || host == "" || parsed.Host != host || strings.Contains(host, "*") {
 		return fault.InField("host", "Give one host's name alone, such as example.org or example.org:8443.")
 	}
-	return l.db.Write(ctx, func(tx *store.Tx) error {
+	return l.write(ctx, func(tx *store.Tx) error {
 		if n, err := tx.Change(ctx, `INSERT INTO library_hosts (host) VALUES ($1) ON CONFLICT DO NOTHING`, host); n == 0 {
 			return err
 		}
@@ -143,7 +143,7 @@ func (l *Library) ForbidHost(ctx context.Context, actor auth.Actor, host string)
 	if err := actor.Require(auth.Admin); err != nil {
 		return err
 	}
-	return l.db.Write(ctx, func(tx *store.Tx) error {
+	return l.write(ctx, func(tx *store.Tx) error {
 		if n, err := tx.Change(ctx, `DELETE FROM library_hosts WHERE host = $1`, host); n == 0 {
 			return err
 		}

@@ -80,12 +80,19 @@ func (l *Library) check(bundle tosca.Bundle, r *resolver, options tosca.Options)
 	return template, r.pins, r.err
 }
 
-// Revision returns a value that changes whenever Check might give another result.
-func (l *Library) Revision(ctx context.Context) (string, error) {
-	var entries, updated, hosts any
-	err := l.db.QueryRow(ctx, `SELECT COUNT(*), MAX(updated_at), (SELECT COUNT(*) FROM library_hosts) FROM library_entries`).
-		Scan(&entries, &updated, &hosts)
-	return fmt.Sprint(entries, updated, hosts), err
+// Revision returns a number that grows whenever Check might give another result.
+func (l *Library) Revision(ctx context.Context) (int64, error) {
+	return store.Value[int64](ctx, l.db, `SELECT revision FROM library_state`)
+}
+
+// write is a transaction that changes what imports resolve to.
+func (l *Library) write(ctx context.Context, fn func(*store.Tx) error) error {
+	return l.db.Write(ctx, func(tx *store.Tx) error {
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return tx.Exec(ctx, `UPDATE library_state SET revision = revision + 1`)
+	})
 }
 
 // resolver answers the imports of one check.

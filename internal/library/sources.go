@@ -40,7 +40,7 @@ func (t Type) ImportedName() string { return cmp.Or(t.Source.Main.NameOf(t.Type)
 
 // sourceList is the library's sources at one Revision.
 type sourceList struct {
-	revision string
+	revision int64
 	sources  []*Source
 }
 

@@ -17,11 +17,11 @@ type Dependent struct {
 
 // Use records that the dependent now imports exactly the pins. With none, it is forgotten.
 func Use(ctx context.Context, tx *store.Tx, d Dependent, pins Pins) error {
-	if err := tx.Exec(ctx, `DELETE FROM library_uses WHERE dependent_id = $1`, d.ID); err != nil {
+	if err := tx.Queue(ctx, `DELETE FROM library_uses WHERE dependent_id = $1`, d.ID); err != nil {
 		return err
 	}
 	for _, pin := range pins {
-		err := tx.Exec(ctx, `
+		err := tx.Queue(ctx, `
 			INSERT INTO library_uses (dependent_id, entry_name, digest, name, link) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT DO NOTHING`, d.ID, pin.Entry, pin.Digest, d.Name, d.Link)
 		if err != nil {

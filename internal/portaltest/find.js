@@ -1,6 +1,6 @@
 // Returns the first visible element that a selector of page.go names.
 (selector) => {
-  const visible = (element) => element.checkVisibility({ visibilityProperty: true });
+  const visible = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest("[inert]");
   const [, scope, kind, wanted] = /^(?:(.*) >> )?(text|label)=(.*)$/s.exec(selector) ?? [];
   if (!kind) return [...document.querySelectorAll(selector)].find(visible);
 

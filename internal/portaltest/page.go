@@ -26,6 +26,9 @@ import (
 //go:embed find.js
 var findFunction string
 
+//go:embed aim.js
+var aimFunction string
+
 const (
 	patience     = 30 * time.Second
 	pollInterval = 15 * time.Millisecond
@@ -145,21 +148,29 @@ func (p *Page) Count(css string) (n int) {
 }
 
 // Centre returns the middle of an element, which is scrolled into view unless it is part of a drawing.
-func (p *Page) Centre(selector string) (centre Point) {
+func (p *Page) Centre(selector string) Point {
 	p.t.Helper()
-	p.wait(selector, `(e => {
-		if (!e || e.disabled) return null;
-		if (!e.ownerSVGElement) e.scrollIntoView({block: "nearest", inline: "nearest"});
-		const box = e.getBoundingClientRect();
-		return {x: box.x + box.width / 2, y: box.y + box.height / 2};
-	})(`+find(selector)+`)`, &centre)
+	return p.aim(selector, false)
+}
+
+func (p *Page) aim(selector string, guard bool) (centre Point) {
+	p.t.Helper()
+	p.wait(selector, fmt.Sprintf("(%s)(() => %s, %t)", aimFunction, find(selector), guard), &centre)
 	return centre
 }
 
-// Click clicks an element with the mouse.
+// Click clicks an element with the mouse, and tries again if that moves or is replaced under the pointer.
 func (p *Page) Click(selector string, modifiers ...kb.Modifier) {
 	p.t.Helper()
-	p.ClickAt(p.Centre(selector), modifiers...)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(pollInterval) {
+		p.ClickAt(p.aim(selector, true), modifiers...)
+		// After a click that has landed, the page may be gone.
+		missed := false
+		if err := p.eval(`window.missedClick?.() ?? false`, &missed); err != nil || !missed {
+			return
+		}
+	}
+	p.t.Fatalf("%s on %s keeps moving, or is covered", selector, p.Path())
 }
 
 // ClickAt clicks a place with the mouse.
@@ -172,8 +183,8 @@ func (p *Page) ClickAt(at Point, modifiers ...kb.Modifier) {
 // Follow clicks an element, and waits for the page that this loads.
 func (p *Page) Follow(selector string) {
 	p.t.Helper()
-	at := p.Centre(selector)
-	p.leave(selector, func() { p.ClickAt(at) })
+	p.Wait(selector)
+	p.leave(selector, func() { p.Click(selector) })
 }
 
 // Enter presses Enter in whatever has the focus, and waits for the page that this loads.

@@ -1,111 +1,122 @@
-// Package portaltest runs the real binary for tests, and drives it over HTTP and in headless Chromium.
 package portaltest
 
 import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"math/rand/v2"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
-	"libretto/internal/auth"
+	"libretto/internal/store"
+	"libretto/internal/store/storetest"
 )
 
-// Password is the password of every user that AddUser adds.
-const Password = "correct horse battery"
-
-// scratch holds the binary. Main makes and removes it.
-var scratch string
-
-// Main runs the tests of a package that uses portaltest. Call it from TestMain.
-func Main(m *testing.M) {
-	var err error
-	if scratch, err = os.MkdirTemp("", "libretto-test-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(scratch)
-	defer func() { closeBrowser() }()
-	m.Run()
-}
-
-func moduleRoot() string {
-	_, source, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(source), "..", "..")
-}
-
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "libretto")
-	cmd := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "./cmd/libretto")
-	cmd.Dir = moduleRoot()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build libretto: %w\n%s", err, output)
-	}
-	return path, nil
-})
-
-// Binary returns the path of the program, built from the working tree.
-func Binary(t testing.TB) string {
-	t.Helper()
-	path, err := build()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// Portal is a running `libretto serve` with a data folder of its own.
+// Portal is a running `libretto serve`.
 type Portal struct {
 	URL string
-	Dir string
+	// Dir is its data folder, and Database the URL of its database if that is PostgreSQL.
+	Dir, Database string
 
 	t       testing.TB
+	flags   []string
+	address string
 	process *exec.Cmd
 	output  *bufio.Scanner
-	log     bytes.Buffer
+	log     syncBuffer
+	// troubled is set where a test causes the errors in the log.
+	troubled bool
 }
 
-// Start runs a new installation until the test ends. The test fails if the portal logs an error.
-func Start(t testing.TB) *Portal {
+// Start runs a new installation until the test ends, with more flags for serve. The test fails if the portal logs an error.
+func Start(t testing.TB, flags ...string) *Portal {
 	t.Helper()
-	p := &Portal{t: t, Dir: t.TempDir()}
-	p.serve("127.0.0.1:0")
+	return StartAt(t, storetest.Location(t), flags...)
+}
+
+// StartAt is Start for an installation that may exist already.
+func StartAt(t testing.TB, at store.Location, flags ...string) *Portal {
+	t.Helper()
+	p := &Portal{t: t, Dir: at.Dir, Database: at.URL, flags: flags}
+	for {
+		p.address = nextAddress()
+		if p.launch() {
+			break
+		} else if !strings.Contains(p.Log(), "address already in use") {
+			t.Fatalf("the portal stopped:\n%s", p.Log())
+		}
+		p.log = syncBuffer{}
+	}
 	t.Cleanup(func() {
 		p.Kill()
-		if log := p.log.String(); strings.Contains(log, "ERROR") || strings.Contains(log, "panic") {
-			t.Errorf("the portal logged:\n%s", log)
+		log := p.Log()
+		if !p.troubled && strings.Contains(log, "ERROR") || strings.Contains(log, "panic") || strings.Contains(log, "DATA RACE") {
+			t.Errorf("the portal logged:\n%s", withoutRoutine(log))
 		}
 	})
 	return p
 }
 
-func (p *Portal) serve(address string) {
+func withoutRoutine(log string) string {
+	lines := slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return strings.Contains(line, "level=INFO") })
+	return strings.Join(lines, "\n")
+}
+
+// Ports lie below those that the system hands out, so that nothing takes one while its portal restarts.
+var (
+	firstPort = rand.Int64N(10_000) //nolint:gosec // no secret
+	portsUsed atomic.Int64
+)
+
+func nextAddress() string {
+	return fmt.Sprint("127.0.0.1:", 10_000+(firstPort+portsUsed.Add(1))%10_000)
+}
+
+// Location returns where the portal's installation is.
+func (p *Portal) Location() store.Location { return store.Location{Dir: p.Dir, URL: p.Database} }
+
+// Replica runs a second portal on the same installation.
+func (p *Portal) Replica() *Portal {
 	p.t.Helper()
-	p.process = exec.CommandContext(context.Background(), Binary(p.t), "serve", "--listen", address, "--data", p.Dir)
+	return StartAt(p.t, p.Location(), p.flags...)
+}
+
+// ExpectErrors lets the portal log errors without failing the test.
+func (p *Portal) ExpectErrors() { p.troubled = true }
+
+func (p *Portal) launch() (running bool) {
+	p.t.Helper()
+	p.process = p.command(context.Background(), append([]string{"serve", "--listen", p.address}, p.flags...))
 	p.process.Stderr = &p.log
 	output, err := p.process.StdoutPipe()
 	if err := errors.Join(err, p.process.Start()); err != nil {
 		p.t.Fatal(err)
 	}
 	p.output = bufio.NewScanner(output)
-	p.URL = p.printedLink()
+	link := p.printedLink()
+	if p.URL == "" {
+		p.URL = link
+	}
+	return link != ""
 }
 
-// printedLink returns the link that ends the portal's next line of output.
+func (p *Portal) command(ctx context.Context, args []string) *exec.Cmd {
+	return exec.CommandContext(ctx, Binary(p.t), append(slices.Clip(args), "--data", p.Dir, "--database", p.Database)...)
+}
+
+// printedLink returns the link that ends the portal's next line of output, or "" if it has stopped.
 func (p *Portal) printedLink() string {
-	p.t.Helper()
 	if !p.output.Scan() {
-		p.Kill()
-		p.t.Fatalf("the portal stopped:\n%s", &p.log)
+		_ = p.process.Wait()
+		return ""
 	}
 	line := p.output.Text()
 	return line[strings.LastIndexByte(line, ' ')+1:]
@@ -117,6 +128,9 @@ func (p *Portal) SetupPath() string { return strings.TrimPrefix(p.printedLink(),
 // PID returns the id of the portal's process.
 func (p *Portal) PID() int { return p.process.Process.Pid }
 
+// Log returns what the portal has written to standard error.
+func (p *Portal) Log() string { return p.log.String() }
+
 // Kill ends the portal without warning.
 func (p *Portal) Kill() {
 	_ = p.process.Process.Kill() // it may have ended already
@@ -124,17 +138,24 @@ func (p *Portal) Kill() {
 	http.DefaultClient.CloseIdleConnections()
 }
 
+// Stop asks the portal to end, and returns the error of its exit status once it has.
+func (p *Portal) Stop() error {
+	return errors.Join(p.process.Process.Signal(syscall.SIGTERM), p.process.Wait())
+}
+
 // Restart kills the portal and starts it again at the same address.
 func (p *Portal) Restart() {
 	p.t.Helper()
 	p.Kill()
-	p.serve(strings.TrimPrefix(p.URL, "http://"))
+	if !p.launch() {
+		p.t.Fatalf("the portal stopped:\n%s", withoutRoutine(p.Log()))
+	}
 }
 
-// Run runs another command on the portal's data folder, and returns its output.
+// Run runs another command on the portal's installation, and returns its output.
 func (p *Portal) Run(args ...string) string {
 	p.t.Helper()
-	cmd := exec.CommandContext(p.t.Context(), Binary(p.t), append(args, "--data", p.Dir)...)
+	cmd := p.command(p.t.Context(), args)
 	var complaints bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(Password), &complaints
 	output, err := cmd.Output()
@@ -144,84 +165,19 @@ func (p *Portal) Run(args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-// User is someone who can call the portal's API and sign in to it.
-type User struct {
-	Name   string
-	Token  string
-	portal *Portal
+type syncBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
 }
 
-// AddUser adds a user and a token through the command line. Teams are created as needed.
-func (p *Portal) AddUser(name string, role auth.Role, teams ...string) *User {
-	p.t.Helper()
-	args := []string{"user", "add", name, "--role", string(role), "--password-stdin"}
-	for _, team := range teams {
-		args = append(args, "--team", team)
-	}
-	p.Run(args...)
-	return p.UserWithToken(name, p.Run("token", "add", name))
+func (b *syncBuffer) Write(data []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(data)
 }
 
-// UserWithToken returns a user who exists already.
-func (p *Portal) UserWithToken(name, token string) *User {
-	return &User{Name: name, Token: token, portal: p}
-}
-
-// Do sends a request with the user's token. A body of bytes or a string is sent as it is, and any other as JSON.
-func (u *User) Do(method, path string, body any) (status int, answer []byte) {
-	t := u.portal.t
-	t.Helper()
-	var data []byte
-	var err error
-	contentType := "application/octet-stream"
-	switch body := body.(type) {
-	case nil:
-	case []byte:
-		data = body
-	case string:
-		data = []byte(body)
-	default:
-		contentType = "application/json"
-		if data, err = json.Marshal(body); err != nil {
-			t.Fatal(err)
-		}
-	}
-	request, err := http.NewRequestWithContext(t.Context(), method, u.portal.URL+path, bytes.NewReader(data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	request.Header.Set("Authorization", "Bearer "+u.Token)
-	request.Header.Set("Content-Type", contentType)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if answer, err = io.ReadAll(response.Body); err != nil {
-		t.Fatal(err)
-	}
-	return response.StatusCode, answer
-}
-
-// Call is Do for a request that must succeed. Unless result is nil, the answer is read into it as JSON.
-func (u *User) Call(method, path string, body, result any) {
-	t := u.portal.t
-	t.Helper()
-	status, answer := u.Do(method, path, body)
-	if status >= http.StatusMultipleChoices {
-		t.Fatalf("%s %s as %s: %d %s", method, path, u.Name, status, answer)
-	}
-	if result != nil {
-		if err := json.Unmarshal(answer, result); err != nil {
-			t.Fatalf("%s %s: %v in %s", method, path, err, answer)
-		}
-	}
-}
-
-// Create posts a body, and returns the id in the answer.
-func (u *User) Create(path string, body any) string {
-	u.portal.t.Helper()
-	var created struct{ ID string }
-	u.Call(http.MethodPost, path, body, &created)
-	return created.ID
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
 }

@@ -18,57 +18,24 @@ type Row interface {
 
 // Querier reads: a *DB sees what is committed, a *Tx its own changes too.
 type Querier interface {
-	// Each calls fn for every row of the result, until fn fails.
+	// Each calls fn for every row of the result, until fn fails. It holds a connection, so fn must not query.
 	Each(ctx context.Context, fn func(Row) error, query string, args ...any) error
 	// QueryRow runs the query when its Row is scanned. See IsMissing.
 	QueryRow(ctx context.Context, query string, args ...any) Row
 }
 
 // Stop, returned by the function given to Each, ends the rows early without an error.
+// PostgreSQL sends the rest all the same, so it is no substitute for a LIMIT.
 var Stop = errors.New("stop reading rows") //nolint:staticcheck // a signal like fs.SkipAll, not a failure
-
-// IsMissing reports whether err says that QueryRow found no row.
-func IsMissing(err error) bool {
-	return errors.Is(err, sql.ErrNoRows)
-}
 
 // Each implements Querier.
 func (db *DB) Each(ctx context.Context, fn func(Row) error, query string, args ...any) error {
-	stmt, ok := db.statements.Get(query)
-	if !ok {
-		var err error
-		if stmt, err = db.readers.PrepareContext(ctx, query); err != nil {
-			return err
-		}
-		db.statements.Add(query, stmt)
-	}
-	return eachRow(ctx, stmt, fn, args)
+	return explain(db.engine.read(ctx, newStatement(query, args, fn)))
 }
 
 // QueryRow implements Querier.
 func (db *DB) QueryRow(ctx context.Context, query string, args ...any) Row {
 	return firstRow(ctx, db, query, args)
-}
-
-// eachRow looks at ctx between rows only. Interrupting SQLite costs a goroutine
-// for each statement, and would roll back every write that shares the commit.
-func eachRow(ctx context.Context, stmt *sql.Stmt, fn func(Row) error, args []any) error {
-	rows, err := stmt.QueryContext(context.WithoutCancel(ctx), args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := fn(rows); errors.Is(err, Stop) {
-			return rows.Close()
-		} else if err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }
 
 type rowFunc func(dest ...any) error

@@ -86,29 +86,13 @@ func TestFailuresDoNotTouchWritesThatShareTheirCommit(t *testing.T) {
 	}
 }
 
-func TestQueryInsideTheSameQuery(t *testing.T) {
-	db, ctx, pairs := openWithTable(t), t.Context(), 0
-	err := db.Write(ctx, func(tx *store.Tx) error {
-		if err := errors.Join(insert(ctx, tx, "a"), insert(ctx, tx, "b")); err != nil {
-			return err
-		}
-		return tx.Each(ctx, func(store.Row) error {
-			ids, err := store.Column[string](ctx, tx, `SELECT id FROM things`)
-			pairs += len(ids)
-			return err
-		}, `SELECT id FROM things`)
-	})
-	if err != nil || pairs != 4 {
-		t.Errorf("%d pairs, %v", pairs, err)
-	}
-}
-
 func TestOpenedTwiceAtFirstStart(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "odd ?#% name")
+	at := storetest.Location(t)
+	at.Dir = filepath.Join(at.Dir, "odd ?#% name")
 	var wg sync.WaitGroup
 	for range 3 {
 		wg.Go(func() {
-			db, err := store.Open(t.Context(), dir)
+			db, err := store.Open(t.Context(), at)
 			if err == nil {
 				err = db.Close()
 			}

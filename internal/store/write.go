@@ -1,37 +1,41 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
-	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"libretto/internal/fault"
 )
 
-// maxBatchAge bounds how long a finished write waits for others to share its commit.
-const maxBatchAge = 8 * time.Millisecond
+const (
+	// maxBatchAge bounds how long a finished write waits for others to share its commit.
+	maxBatchAge = 8 * time.Millisecond
+	// maxBatchSize stays below the 64 savepoints beyond which PostgreSQL slows every reader.
+	maxBatchSize = 60
+	// maxQueued bounds the statements that a transaction holds back.
+	maxQueued = 256
+)
 
 // Write runs fn as a transaction. When it returns nil the changes are on disk;
-// when fn fails or panics, none of them is kept.
+// when fn fails or panics, or any of its statements fails, none of them is kept.
 //
-// Writes run one at a time, so do slow work before, not inside. Inside fn, read
-// through tx, and never call Write again.
+// Writes run one at a time, across all replicas, so do slow work before, not
+// inside. Inside fn, read through tx, and never call Write again.
 func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	tx := &Tx{writer: db.writer}
+	tx := &Tx{}
 	b, err := db.writer.run(context.WithoutCancel(ctx), tx, fn)
 	if b != nil {
-		// A refusal waits too: it may rest on a change that is not yet committed.
+		// A refusal waits too, and gives way: it may rest on a change that is not yet committed.
 		<-b.done
-		if err == nil {
-			err = b.err
-		}
+		err = cmp.Or(b.err, err)
 	}
 	if err != nil {
 		return err
@@ -42,9 +46,28 @@ func (db *DB) Write(ctx context.Context, fn func(tx *Tx) error) error {
 	return nil
 }
 
+// SkipLocked ends the SELECT with which a statement given to Lease picks its row.
+const SkipLocked = ` FOR UPDATE SKIP LOCKED`
+
+// Lease runs an UPDATE … RETURNING of one row in a queue of work, as a
+// transaction of its own, when its Row is scanned. On PostgreSQL it does not
+// wait its turn among writes, so a lease is taken and kept during a long one.
+func (db *DB) Lease(ctx context.Context, query string, args ...any) Row {
+	if db.news != nil {
+		return db.QueryRow(ctx, query, args...)
+	}
+	return rowFunc(func(dest ...any) error {
+		return db.Write(ctx, func(tx *Tx) error {
+			return tx.QueryRow(ctx, strings.Replace(query, SkipLocked, "", 1), args...).Scan(dest...)
+		})
+	})
+}
+
 // Tx is a transaction. It is valid only inside the function given to Write.
 type Tx struct {
-	writer      *writer
+	session     session
+	queued      []statement
+	failure     error
 	afterCommit []func()
 }
 
@@ -56,20 +79,24 @@ func (tx *Tx) Exec(ctx context.Context, query string, args ...any) error {
 
 // Change runs a statement and returns the number of rows that it changed.
 func (tx *Tx) Change(ctx context.Context, query string, args ...any) (int64, error) {
-	return tx.writer.exec(context.WithoutCancel(ctx), query, args...)
+	return tx.send(ctx, newStatement(query, args, nil))
+}
+
+// Queue is Exec for a statement whose own failure the caller need not tell from
+// others. It goes with the next one, which spares a round trip to PostgreSQL,
+// so its error may come from any later call, or from Write.
+func (tx *Tx) Queue(ctx context.Context, query string, args ...any) error {
+	if len(tx.queued) == maxQueued {
+		return tx.Exec(ctx, query, args...)
+	}
+	tx.queued = append(tx.queued, newStatement(query, args, nil))
+	return tx.failure
 }
 
 // Each implements Querier.
 func (tx *Tx) Each(ctx context.Context, fn func(Row) error, query string, args ...any) error {
-	w := tx.writer
-	stmt, err := w.prepare(context.WithoutCancel(ctx), query)
-	if err != nil {
-		return err
-	}
-	// While its rows are open the statement is out of the cache, so that fn can run the same query.
-	w.statements.Remove(query)
-	defer w.keep(query, stmt)
-	return eachRow(ctx, stmt, fn, args)
+	_, err := tx.send(ctx, newStatement(query, args, fn))
+	return err
 }
 
 // QueryRow implements Querier.
@@ -82,128 +109,110 @@ func (tx *Tx) AfterCommit(fn func()) {
 	tx.afterCommit = append(tx.afterCommit, fn)
 }
 
-// writer owns the one connection that writes. Transactions that queue up while
-// it is busy become savepoints of one batch, and so share the cost of a sync.
+// send does nothing after a statement has failed. PostgreSQL would not, and SQLite may have left the transaction.
+func (tx *Tx) send(ctx context.Context, statements ...statement) (int64, error) {
+	if tx.failure != nil {
+		return 0, tx.failure
+	}
+	statements, tx.queued = append(tx.queued, statements...), tx.queued[:0]
+	changed, err := tx.session.run(context.WithoutCancel(ctx), statements...)
+	if _, theirs := errors.AsType[readerError](err); !theirs {
+		tx.failure = explain(err)
+	}
+	return changed, explain(err)
+}
+
+// writer runs the transactions of this process. Those that queue up while it is
+// busy become savepoints of one batch, and so share the cost of a sync.
 type writer struct {
-	pool    *sql.DB
+	engine  engine
 	waiting atomic.Int32
 
-	mu         sync.Mutex
-	conn       *sql.Conn
-	statements *lru.Cache[string, *sql.Stmt]
-	batch      *batch
+	mu    sync.Mutex
+	batch *batch
+	// refusal is why a batch could last not begin, at the time refusedAt.
+	refusal   error
+	refusedAt time.Time
 }
 
 type batch struct {
+	session session
 	started time.Time
+	size    int
 	done    chan struct{}
 	err     error
 }
 
-func newWriter(ctx context.Context, pool *sql.DB) (*writer, error) {
-	statements, err := lru.New[string, *sql.Stmt](keptStatements)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &writer{pool: pool, conn: conn, statements: statements}, nil
-}
+// A savepoint is set before a transaction's turn comes, so that there is one to go back to however early it fails.
+const (
+	setSavepoint     = "SAVEPOINT turn"
+	releaseSavepoint = "RELEASE turn"
+	undoToSavepoint  = "ROLLBACK TO turn"
+)
 
-func (w *writer) run(ctx context.Context, tx *Tx, fn func(*Tx) error) (*batch, error) {
+func (w *writer) run(ctx context.Context, tx *Tx, fn func(*Tx) error) (b *batch, err error) {
+	arrived := time.Now()
 	w.waiting.Add(1)
 	w.mu.Lock()
 	w.waiting.Add(-1)
 	defer w.mu.Unlock()
 
 	if w.batch == nil {
-		if _, err := w.exec(ctx, "BEGIN IMMEDIATE"); err != nil {
-			return nil, fmt.Errorf("begin a transaction: %w", err)
+		// All who waited through a failed attempt share its answer, and do not each wait as long again.
+		if w.refusedAt.After(arrived) {
+			return nil, w.refusal
 		}
-		w.batch = &batch{started: time.Now(), done: make(chan struct{})}
+		s, err := w.engine.begin(ctx)
+		if err != nil {
+			w.refusal, w.refusedAt = explain(err), time.Now()
+			return nil, w.refusal
+		}
+		w.batch = &batch{session: s, started: time.Now(), done: make(chan struct{})}
+		w.batch.do(ctx, setSavepoint)
 	}
-	b := w.batch
+	b = w.batch
+	b.size++
 	defer w.settle(ctx)
-
-	if _, b.err = w.exec(ctx, "SAVEPOINT write"); b.err != nil {
+	if b.err != nil {
 		return b, b.err
 	}
-	succeeded := false
+
+	tx.session = b.session
+	kept := false
 	defer func() {
-		if !succeeded {
-			// This fails if SQLite has given up the whole batch, as it does on a full disk.
-			_, b.err = w.exec(ctx, "ROLLBACK TO write")
+		if !kept {
+			b.do(ctx, undoToSavepoint)
 		}
-		if b.err == nil {
-			_, b.err = w.exec(ctx, "RELEASE write")
+		// The whole batch is lost, as on a full disk. The statement that failed knows best why.
+		if b.err != nil && fault.Is(tx.failure, fault.Unavailable) {
+			b.err = tx.failure
 		}
 	}()
-	err := fn(tx)
-	succeeded = err == nil
+	if err = fn(tx); err == nil {
+		_, err = tx.send(ctx, statement{query: releaseSavepoint}, statement{query: setSavepoint})
+	}
+	kept = err == nil
 	return b, err
+}
+
+func (b *batch) do(ctx context.Context, query string) {
+	_, err := b.session.run(ctx, statement{query: query})
+	b.err = explain(err)
 }
 
 // settle ends the batch, unless a waiting transaction can join it.
 func (w *writer) settle(ctx context.Context) {
 	b := w.batch
-	if b.err == nil && w.waiting.Load() > 0 && time.Since(b.started) < maxBatchAge {
+	if b.err == nil && w.waiting.Load() > 0 && b.size < maxBatchSize && time.Since(b.started) < maxBatchAge {
 		return
 	}
 	if b.err == nil {
-		_, b.err = w.exec(ctx, "COMMIT")
+		b.do(ctx, "COMMIT")
 	}
 	if b.err != nil {
-		b.err = fmt.Errorf("commit: %w", b.err)
-		_, _ = w.exec(ctx, "ROLLBACK") // fails only if SQLite has rolled back already
+		_, _ = b.session.run(ctx, statement{query: "ROLLBACK"}) // fails only if the transaction is over already
 	}
+	b.session.end()
 	w.batch = nil
 	close(b.done)
-}
-
-func (w *writer) exec(ctx context.Context, query string, args ...any) (int64, error) {
-	stmt, err := w.prepare(ctx, query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := stmt.ExecContext(ctx, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-func (w *writer) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt, ok := w.statements.Get(query); ok {
-		return stmt, nil
-	}
-	stmt, err := w.conn.PrepareContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	w.keep(query, stmt)
-	return stmt, nil
-}
-
-// keep caches stmt, and closes the statement that has to make room for it.
-func (w *writer) keep(query string, stmt *sql.Stmt) {
-	old, ok := w.statements.Peek(query)
-	if !ok && w.statements.Len() == keptStatements {
-		_, old, ok = w.statements.RemoveOldest()
-	}
-	if ok {
-		_ = old.Close()
-	}
-	w.statements.Add(query, stmt)
-}
-
-func (w *writer) close() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, stmt := range w.statements.Values() {
-		_ = stmt.Close()
-	}
-	w.statements.Purge()
-	return errors.Join(w.conn.Close(), w.pool.Close())
 }

@@ -13,7 +13,7 @@ import (
 
 func sealing(t *testing.T) form.Options {
 	t.Helper()
-	keeper, err := secret.Load(t.TempDir())
+	keeper, err := secret.New([]byte(t.Name()))
 	if err != nil {
 		t.Fatal(err)
 	}
