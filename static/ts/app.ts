@@ -4,6 +4,9 @@ import htmx from "htmx.org";
 export { htmx };
 
 const toastSeconds = 6;
+/** The milliseconds after which a form says what it is waiting for. */
+const slowDelay = 700;
+let slowTimer = 0;
 const svgNamespace = "http://www.w3.org/2000/svg";
 
 /** The nonce that a style element needs in order to pass the Content-Security-Policy. */
@@ -22,12 +25,16 @@ export function icon(name: string): SVGSVGElement {
 
 /** Shows a message for a few seconds, and reads it to screen readers. */
 export function toast(message: string, tone: "success" | "danger" = "success"): void {
+  dismissLater(addToast(message, tone, tone === "danger" ? "circle-alert" : "circle-check"));
+}
+
+function addToast(message: string, tone: string, iconName: string): Element {
   const element = document.createElement("div");
   element.className = `toast ${tone}`;
-  element.append(icon(tone === "danger" ? "circle-alert" : "circle-check"), message);
+  element.append(icon(iconName), message);
   for (const earlier of document.querySelectorAll("#toasts > .success")) earlier.remove();
   document.getElementById("toasts")?.append(element);
-  dismissLater(element);
+  return element;
 }
 
 function dismissLater(element: Element): void {
@@ -67,6 +74,7 @@ function showLocalTimes(root: Element): void {
 document.addEventListener("click", (event) => {
   if (!(event.target instanceof Element)) return;
   const control = event.target.closest<HTMLElement>("a, button");
+  if (event.detail > 1 && control?.matches(".working")) event.preventDefault();
   closeMenus(control ? null : event.target.closest("details.menu"));
   const { open, copy: source, setTheme: theme } = control?.dataset ?? {};
   if (open) document.querySelector<HTMLDialogElement>(`dialog#${CSS.escape(open)}`)?.showModal();
@@ -79,6 +87,7 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
+  stopWorking(); // as the browser stops loading
   document.querySelector<HTMLElement>("details.menu[open] > summary")?.focus();
   closeMenus(null);
 });
@@ -87,7 +96,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("input", ({ target }) => {
   if (!(target instanceof Element) || !target.matches(".field > [aria-invalid]")) return;
   target.removeAttribute("aria-invalid");
-  target.parentElement?.querySelector(".field-error")?.replaceChildren();
+  target.removeAttribute("aria-describedby");
+  target.parentElement?.querySelector(".field-error")?.classList.add("settled");
 });
 
 document.addEventListener("change", (event) => {
@@ -107,6 +117,27 @@ document.addEventListener(
   },
   { capture: true },
 );
+
+// A post may take long, so its button shows that it is at work. This listens last, when it is certain to be sent.
+addEventListener("submit", ({ defaultPrevented, submitter, target }) => {
+  const form = target as HTMLFormElement;
+  if (defaultPrevented || form.getAttribute("method") !== "post") return;
+  stopWorking();
+  const button = submitter?.matches(".button") ? submitter : form.querySelector(".button.primary");
+  button?.classList.add("working");
+  const uploads = [...new FormData(form).values()].some((value) => value instanceof File && value.size > 0);
+  const message = submitter?.dataset.working ?? (uploads ? "Sending and reading the file…" : "");
+  if (message) slowTimer = setTimeout(() => addToast(message, "working", "loader-circle"), slowDelay);
+});
+
+function stopWorking(): void {
+  clearTimeout(slowTimer);
+  document.querySelector(".toast.working")?.remove();
+  document.querySelector(".button.working")?.classList.remove("working");
+}
+
+// The Back button may show a page as it was left.
+addEventListener("pagehide", stopWorking);
 
 // A form that comes back with its errors is swapped in, whatever its status. A Problem is shown as a toast.
 document.addEventListener("htmx:beforeSwap", (event) => {

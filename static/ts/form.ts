@@ -9,6 +9,8 @@ interface Verdict {
 }
 
 const checkDelay = 300;
+/** How long after a finger is lifted its click may come. */
+const tapDelay = 30;
 const actionName = "_form";
 
 /** Returns what a form would post, with the value of the button that is pressed. */
@@ -43,6 +45,31 @@ export function complain(error: unknown): void {
   toast(error instanceof Error ? error.message : String(error), "danger");
 }
 
+/** Is settled unless a pointer is down. What moves between down and up loses the click. */
+let pointerUp = Promise.resolve();
+
+document.addEventListener("pointerdown", ({ target, button }) => {
+  // A list of options, like a menu, keeps the pointer's release to itself.
+  if (button !== 0 || (target instanceof Element && target.closest("select"))) return;
+  const listening = new AbortController();
+  pointerUp = new Promise((resolve) => {
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "keyup"]) {
+      const release = () => {
+        listening.abort();
+        setTimeout(resolve, tapDelay);
+      };
+      addEventListener(type, release, { signal: listening.signal });
+    }
+  });
+});
+
+async function stillPointer(): Promise<void> {
+  for (let awaited: unknown; awaited !== pointerUp; ) {
+    awaited = pointerUp;
+    await awaited;
+  }
+}
+
 /** Returns the elements that belong to a slot itself, and not to one inside it. */
 function own<T extends HTMLElement>(slot: Element, selector: string): T[] {
   return [...slot.querySelectorAll<T>(selector)].filter((element) => element.closest("[data-slot]") === slot);
@@ -54,7 +81,12 @@ function controlsOf(slot: Element): HTMLInputElement[] {
 
 function showError(slot: HTMLElement, message: string): void {
   const [error] = own(slot, "[data-error]");
-  if (error && error.textContent !== message) error.textContent = message;
+  if (error && error.textContent !== message) {
+    // The room of an error stays when it goes, lest what is below move away from the pointer.
+    const room = error.parentElement;
+    if (room && error.textContent) room.style.minHeight = `${room.getBoundingClientRect().height}px`;
+    error.textContent = message;
+  }
   for (const control of controlsOf(slot)) control.ariaInvalid = message ? "true" : null;
 }
 
@@ -75,7 +107,6 @@ class LiveForm {
   private timer = 0;
   private latest = 0;
   private step = 0;
-  private busy = false;
   /** Slots that have been typed in or blamed. Others are not blamed just for being empty. */
   private readonly touched = new Set<string>();
 
@@ -99,7 +130,9 @@ class LiveForm {
   private async post(want: "check" | "fields", action?: string): Promise<Verdict> {
     const url = this.form.getAttribute("action") ?? "";
     const init = { method: "POST", headers: { "Libretto-Form": want }, body: bodyOf(this.form, action) };
-    return (await (await request(url, init)).json()) as Verdict;
+    const verdict = (await (await request(url, init)).json()) as Verdict;
+    await stillPointer();
+    return verdict;
   }
 
   private noteErrors(): void {
@@ -112,13 +145,19 @@ class LiveForm {
 
   edited(control: Element, delay: number): void {
     this.touch(control);
-    clearTimeout(this.timer);
+    this.dropCheck();
     // A check that fails is not worth a message: submitting checks again.
     this.timer = setTimeout(() => void this.check().catch(() => undefined), delay);
   }
 
+  /** Forgets a check that is due or under way, as its verdict is on values that are gone. */
+  private dropCheck(): void {
+    clearTimeout(this.timer);
+    this.latest++;
+  }
+
   private async check(): Promise<void> {
-    const turn = ++this.latest;
+    const turn = this.latest;
     const verdict = await this.post("check");
     if (turn === this.latest) this.show(verdict);
   }
@@ -137,12 +176,13 @@ class LiveForm {
   /** Has the server do what a button asks, and shows the fields that it sends. */
   async act(action: string): Promise<void> {
     const old = this.fields;
-    if (!old || this.busy) return;
-    clearTimeout(this.timer);
-    this.latest++;
-    this.busy = true;
+    if (!old || old.inert) return;
+    this.dropCheck();
+    const answer = this.post("fields", action);
+    // What was typed from now on would go with the old fields.
+    old.inert = true;
     try {
-      const verdict = await this.post("fields", action);
+      const verdict = await answer;
       const fresh = parse(verdict.fields ?? "");
       const advanced = fresh.querySelector<HTMLDetailsElement>("details.form-section");
       if (advanced) advanced.open ||= old.querySelector("details.form-section[open]") !== null;
@@ -153,7 +193,7 @@ class LiveForm {
       this.show(verdict);
       focusAfter(action, fresh, fresh.querySelector("[data-notice], [autofocus]"));
     } finally {
-      this.busy = false;
+      old.inert = false;
     }
   }
 
@@ -188,15 +228,15 @@ class LiveForm {
   async turn(by: number): Promise<void> {
     const section = this.sections[this.step];
     if (by > 0) {
-      clearTimeout(this.timer);
+      this.dropCheck();
       for (const slot of this.slots(section)) this.touch(slot);
-      await this.check();
+      this.show(await this.post("check"));
       if (section.querySelector("[data-error]:not(:empty)")) {
         section.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
         return;
       }
     }
-    this.showStep(this.step + by);
+    this.showStep(this.sections.indexOf(section) + by);
     this.sections[this.step].focus();
   }
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"libretto/internal/auth"
@@ -95,12 +97,12 @@ func TestNestedForm(t *testing.T) {
 
 			var service struct{ Inputs map[string]json.RawMessage }
 			ada.Call("GET", "/api/v1"+page.Path(), nil, &service)
-			for input, want := range map[string]string{
+			for name, want := range map[string]string{
 				"memory": `"8 GB"`, "most": "8", "domain": "null", "release": `"1.10"`, "ports": "[8000,8010]", "admin_password": `"********"`,
 				"routes": `[{"path":"/shop","servers":[{"address":"c.example","port":8443},{"address":"b.example","port":80}],"sticky":false}]`,
 			} {
-				if got := string(service.Inputs[input]); got != want {
-					t.Errorf("%s is %s, want %s", input, got, want)
+				if got := string(service.Inputs[name]); got != want {
+					t.Errorf("%s is %s, want %s", name, got, want)
 				}
 			}
 		})
@@ -135,4 +137,38 @@ func TestFormChecksAsOneTypes(t *testing.T) {
 		t.Errorf("the release is %q", got)
 	}
 	page.Screenshot("form-advanced")
+}
+
+func TestAFormKeepsStillUnderThePointer(t *testing.T) {
+	_, page := orderPageOf(t, gatewaySource(t), true)
+	page.Resize(1280, 3000)
+	page.Fill("label=Fewest workers", "9")
+	page.WaitText("Make sure that")
+	review := page.Centre("text=Review")
+	page.Fill("label=Fewest workers", "2")
+	page.WaitGone("[aria-invalid=true]")
+	if now := page.Centre("text=Review"); now != review {
+		t.Errorf("a correction has moved the button from %v to %v", review, now)
+	}
+
+	// The switch shows another field, but only once the button is let go.
+	page.Eval(`{
+		const send = fetch;
+		fetch = (...request) => send(...request).then(async (answer) => {
+			const verdict = await answer.json();
+			setTimeout(() => window.answered = true);
+			return {ok: true, json: () => verdict};
+		});
+	}`, nil)
+	press := func(kind input.DispatchMouseEventType) {
+		page.Do(chromedp.MouseEvent(kind, 5, review.Y, chromedp.ButtonLeft))
+	}
+	press(input.DispatchMouseEventTypeMousePressed)
+	page.Eval(`document.querySelector("[type=checkbox][name='in.tls']").click()`, nil)
+	page.WaitUntil("window.answered")
+	if now := page.Centre("text=Review"); now != review {
+		t.Errorf("under a pressed pointer the button has moved from %v to %v", review, now)
+	}
+	press(input.DispatchMouseEventTypeMouseReleased)
+	page.Wait("label=Domain")
 }
