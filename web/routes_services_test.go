@@ -7,6 +7,7 @@ func init() {
 		"GET /services", "GET /services.csv", "GET /services/:id", "GET /services/:id/parts",
 		"GET /services/:id/history", "GET /services/:id/history/:number",
 		"POST /services/:id/reveal", "POST /services/:id/sharing",
+		"GET /services/:id/name", "POST /services/:id/name", "PUT /api/v1/services/:id/name",
 		"GET /items/:item/order", "POST /items/:item/order",
 		"GET /services/:id/change", "POST /services/:id/change",
 		"GET /services/:id/upgrade", "POST /services/:id/upgrade",

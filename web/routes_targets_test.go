@@ -5,9 +5,9 @@ import "libretto/internal/auth"
 func init() {
 	allow(auth.Consumer,
 		"GET /services/:id/progress", "POST /services/:id/actions", "POST /api/v1/services/:id/actions/:action",
-		"GET /services/:id/translations", "GET /services/:id/translations/:kind", "GET /services/:id/translations/:kind/download",
 		"GET /api/v1/services/:id/translations/:kind", "GET /api/v1/items/:item/targets")
 	allow(auth.Designer,
+		"GET /services/:id/translations", "GET /services/:id/translations/:kind", "GET /services/:id/translations/:kind/download",
 		"GET /drafts/:id/targets", "GET /drafts/:id/translations/:kind", "GET /drafts/:id/translations/:kind/download",
 		"GET /items/:item/translations/:kind", "GET /items/:item/translations/:kind/download",
 		"GET /api/v1/drafts/:id/targets", "GET /api/v1/drafts/:id/translations/:kind", "GET /api/v1/items/:item/translations/:kind")

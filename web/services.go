@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
+	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +17,9 @@ import (
 	"libretto/catalog/service"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/target"
 	serviceview "libretto/views/services"
+	"libretto/views/ui"
 )
 
 func (s *Server) serviceRoutes() {
@@ -29,6 +33,8 @@ func (s *Server) serviceRoutes() {
 	s.post("/services/:id/actions", auth.Consumer, s.actOnService)
 	s.post("/services/:id/reveal", auth.Consumer, s.revealSecrets)
 	s.post("/services/:id/sharing", auth.Consumer, s.shareService)
+	s.get("/services/:id/name", auth.Consumer, s.renameService)
+	s.post("/services/:id/name", auth.Consumer, s.renameService)
 	s.orderRoutes()
 	s.upgradeRoutes()
 	s.inventoryRoutes()
@@ -163,14 +169,18 @@ func (s *Server) showService(c echo.Context, revealed *service.Revealed, refusal
 	return renderRefusal(c, refusal, serviceview.Page(o))
 }
 
-// showProgress answers the service page's polls, and has it load again once the task is over.
+// showProgress answers the service page's polls, and has it load again once its task or its wait is over.
 func (s *Server) showProgress(c echo.Context) error {
 	ctx, actor := caller(c)
 	found, err := s.services.Get(ctx, actor, c.Param("id"))
 	if err != nil {
 		return err
 	}
-	if found.Deployment == nil || !found.Deployment.Busy {
+	if found.State == target.Waiting {
+		return c.NoContent(http.StatusNoContent)
+	}
+	// A page that has waited shows no progress yet.
+	if found.Deployment == nil || !found.Deployment.Busy || c.QueryParam("waited") != "" {
 		return redirect(c, found.Link(), "")
 	}
 	return render(c, serviceview.Progress(found))
@@ -242,6 +252,22 @@ func (s *Server) shareService(c echo.Context) error {
 		return s.showService(c, nil, err)
 	}
 	return redirect(c, service.Service{ID: c.Param("id")}.Link(), sharingFlash(shared))
+}
+
+func (s *Server) renameService(c echo.Context) error {
+	ctx, actor := caller(c)
+	found, err := s.services.Get(ctx, actor, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	name := found.Name
+	if c.Request().Method == http.MethodPost {
+		name = c.FormValue("name")
+		if err = s.services.Rename(ctx, actor, found.ID, name); err == nil {
+			return redirect(c, found.Link(), "The service has been renamed.")
+		}
+	}
+	return renderRefusal(c, err, serviceview.Rename(found.Service, ui.Form{Values: url.Values{"name": {name}}, Err: err}))
 }
 
 func sharingFlash(shared bool) string {

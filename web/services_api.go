@@ -83,6 +83,13 @@ type sharingRequest struct {
 	}
 }
 
+type renameRequest struct {
+	ByID
+	Body struct {
+		Name string `json:"name"`
+	}
+}
+
 type actionRequest struct {
 	ByID
 	Action service.Action `path:"action" enum:"retry,check,repair,abandon" doc:"retry is for a failed service; check and repair are about drift; abandon lets an admin give up on a removal."`
@@ -171,6 +178,10 @@ func (s *Server) serviceAPI() {
 	endpoint(s, auth.Consumer, op("reveal-secrets", http.MethodPost, "/services/{id}/reveal", "Reveal a service's secrets to its team, on the record"),
 		func(ctx context.Context, actor auth.Actor, in *ByID) (*body[*service.Revealed], error) {
 			return answer(s.services.Reveal(ctx, actor, in.ID))
+		})
+	endpoint(s, auth.Consumer, op("rename-service", http.MethodPut, "/services/{id}/name", "Rename a service"),
+		func(ctx context.Context, actor auth.Actor, in *renameRequest) (*struct{}, error) {
+			return nil, s.services.Rename(ctx, actor, in.ID, in.Body.Name)
 		})
 	endpoint(s, auth.Consumer, op("share-service", http.MethodPut, "/services/{id}/sharing", "Share a service's nodes with all teams, or stop"),
 		func(ctx context.Context, actor auth.Actor, in *sharingRequest) (*struct{}, error) {

@@ -109,8 +109,8 @@ func (s *Server) translationRoutes() {
 	}
 	page("/drafts", "id", auth.Designer, s.draftSubject)
 	page("/items", "item", auth.Designer, s.itemSubject)
-	page("/services", "id", auth.Consumer, s.serviceSubject)
-	s.get("/services/:id/translations", auth.Consumer, s.chooseTranslation)
+	page("/services", "id", auth.Designer, s.serviceSubject)
+	s.get("/services/:id/translations", auth.Designer, s.chooseTranslation)
 	s.get("/drafts/:id/targets", auth.Designer, s.showDraftTargets)
 	s.translationAPI()
 }
@@ -155,6 +155,9 @@ func downloadTranslation(c echo.Context, sub *subject, kind target.Kind) error {
 	preview, err := sub.translate(kind)
 	if err != nil {
 		return err
+	}
+	if preview.Document == "" {
+		return fault.New(fault.Invalid, "There is nothing to download, as %s can run no part of this.", kind.Title())
 	}
 	name := strings.Join(strings.Fields(sub.page().Label), "-") + "-" + kind.Name()
 	if len(preview.Files) == 0 {

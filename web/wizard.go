@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 
@@ -74,8 +75,12 @@ func choicesIn(c echo.Context) map[string][]string {
 
 // refuse shows the form again, with each fault beside its control if it has one.
 func (w *wizard) refuse(c echo.Context, err error) error {
+	faults := fault.FieldsOf(err)
+	if unplanned, ok := errors.AsType[*service.NoPlan](err); ok {
+		faults = unplanned.Plain()
+	}
 	var own fault.Fields
-	for _, f := range fault.FieldsOf(err) {
+	for _, f := range faults {
 		input, isInput := strings.CutPrefix(f.Name, service.InputField)
 		switch {
 		case f.Name == "name" || f.Name == "team":

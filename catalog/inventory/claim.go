@@ -50,7 +50,7 @@ func (v *View) Hold(holder Holder, p *plan.Plan) (*Holding, error) {
 		}
 		for _, r := range p.Resources(func(node string) string { return NodeID(holder.ID, node) }) {
 			hideSecrets(r, nodes[r.Name].Template.Type)
-			r.Name = holder.Name + " / " + r.Name
+			r.Name = nodeName(holder.Name, r.Name)
 			d, err := describe(r)
 			if err != nil {
 				return nil, err

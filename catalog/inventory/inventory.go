@@ -39,8 +39,8 @@ func audienceOf(teamID string, shared bool) string {
 	return teamID
 }
 
-// tick returns a number that grows whenever the inventory changes.
-func (inv *Inventory) tick(ctx context.Context) (int64, error) {
+// Tick returns a number that grows whenever the inventory changes.
+func (inv *Inventory) Tick(ctx context.Context) (int64, error) {
 	return store.Value[int64](ctx, inv.db, `SELECT tick FROM inventory_clock`)
 }
 

@@ -52,7 +52,7 @@ func (s *shapes) upTo(ctx context.Context, db *store.DB, tick int64) ([]*shape, 
 }
 
 func (inv *Inventory) allShapes(ctx context.Context) ([]*shape, int64, error) {
-	tick, err := inv.tick(ctx)
+	tick, err := inv.Tick(ctx)
 	if err != nil {
 		return nil, 0, err
 	}

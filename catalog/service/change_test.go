@@ -110,7 +110,7 @@ func TestServicesNeverDependOnEachOther(t *testing.T) {
 	w := newWorld(t)
 	w.publish("pair", "1.0.0", "db.yaml", "# more of db", "requirements: [standby: {optional: true}]")
 	first, second := w.order(w.ann, "pair", "first", nil), w.order(w.ann, "pair", "second", nil)
-	w.equal(chosen(second), "first / db[0]")
+	w.equal(chosen(second), "first / db 1")
 	w.equal(len(w.notices(first).NowMet), 0)
 	w.equal(chosen(w.change(w.ann, first, Change{Kind: KindRefresh})), "")
 }

@@ -185,24 +185,22 @@ func (r *record) save(ctx context.Context, tx *store.Tx) error {
 }
 
 func (r *record) insert(ctx context.Context, tx *store.Tx) error {
-	words := wordsOf(r.Name)
-	for _, word := range words {
-		if err := tx.Queue(ctx, `INSERT INTO service_words (word, service_id) VALUES ($1, $2)`, word, r.ID); err != nil {
-			return err
-		}
+	words, err := indexName(ctx, tx, r.ID, r.Name)
+	if err != nil {
+		return err
 	}
 	return tx.Queue(ctx, `
 		INSERT INTO services (id, name, words, team_id, shared, item, version, target, revision, realised, state, created_at, updated_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 1, $9, $10, $11, $11)`,
-		r.ID, r.Name, " "+strings.Join(words, " "), r.Team.ID, r.Shared, r.Item, r.Version, r.Target, r.realised(), string(r.State), r.CreatedAt)
+		r.ID, r.Name, words, r.Team.ID, r.Shared, r.Item, r.Version, r.Target, r.realised(), string(r.State), r.CreatedAt)
 }
 
 // update fails with ErrChanged if the service is no longer as the proposal saw it.
 func (r *record) update(ctx context.Context, tx *store.Tx) error {
 	changed, err := tx.Change(ctx, `
 		UPDATE services SET version = $1, revision = $2, realised = COALESCE(NULLIF($3, 0), realised), state = $4, updated_at = $5
-		WHERE id = $6 AND revision = $7 AND shared = $8`,
-		r.Version, r.Revision, r.realised(), string(r.State), r.UpdatedAt, r.ID, r.Revision-1, r.Shared)
+		WHERE id = $6 AND revision = $7 AND shared = $8 AND name = $9`,
+		r.Version, r.Revision, r.realised(), string(r.State), r.UpdatedAt, r.ID, r.Revision-1, r.Shared, r.Name)
 	if err == nil && changed == 0 {
 		return inventory.ErrChanged
 	}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -63,7 +64,11 @@ func (s *Services) orderFirst(ctx context.Context, p *Proposal, req plan.Request
 
 func wantsOrder(sel *plan.Selection) bool { return sel.State == plan.Waiting && sel.Order != nil }
 
+// firstMessage says in one plain sentence why something was refused.
 func firstMessage(err error) string {
+	if unplanned, ok := errors.AsType[*NoPlan](err); ok {
+		return unplanned.Plain()[0].Message
+	}
 	if faults := fault.FieldsOf(err); len(faults) > 0 {
 		return faults[0].Message
 	}

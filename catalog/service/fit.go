@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"libretto/catalog/targets"
 	"libretto/internal/auth"
@@ -33,8 +34,12 @@ func (s *Services) Fits(ctx context.Context, actor auth.Actor, source *Source) (
 		return nil, err
 	}
 	fits := []Fit{}
+	plans := map[string]func() (*plan.Plan, error){} // by team, each made when it is first needed
 	for _, at := range places {
-		gaps, err := s.gapsAt(ctx, actor, source, at)
+		if plans[at.Team.ID] == nil {
+			plans[at.Team.ID] = sync.OnceValues(func() (*plan.Plan, error) { return s.trialPlan(ctx, actor, source, at.Team) })
+		}
+		gaps, err := s.gapsAt(source, at, plans[at.Team.ID])
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +59,7 @@ func (s *Services) Fits(ctx context.Context, actor auth.Actor, source *Source) (
 	return fits, nil
 }
 
-func (s *Services) gapsAt(ctx context.Context, actor auth.Actor, source *Source, at targets.Place) ([]target.Gap, error) {
+func (s *Services) gapsAt(source *Source, at targets.Place, trial func() (*plan.Plan, error)) ([]target.Gap, error) {
 	key, err := json.Marshal([]any{source.id, at.Name, at.TestedAt, at.Scope})
 	if err != nil {
 		return nil, err
@@ -62,7 +67,7 @@ func (s *Services) gapsAt(ctx context.Context, actor auth.Actor, source *Source,
 	if gaps, known := s.gaps.Get(string(key)); known {
 		return gaps, nil
 	}
-	p, err := s.trialPlan(ctx, actor, source, at.Team)
+	p, err := trial()
 	if fault.Is(err, fault.Invalid) {
 		// Other values may well be planned, and the order's own are judged.
 		return []target.Gap{{Severity: target.Note, Message: "Whether it fits depends on the values that are ordered."}}, nil
@@ -91,83 +96,4 @@ func (s *Services) trialPlan(ctx context.Context, actor auth.Actor, source *Sour
 	}
 	req.Inventory = s.inventory.View(team.ID)
 	return makePlan(ctx, req)
-}
-
-// A Preview is a translation that can be shown. It holds no secret.
-type Preview struct {
-	Kind       string            `json:"kind"`
-	Realisable bool              `json:"realisable"`
-	Gaps       []target.Gap      `json:"gaps,omitempty"`
-	Document   string            `json:"document" doc:"YAML: a Heat template, or Kubernetes manifests."`
-	Files      map[string]string `json:"files,omitempty" doc:"The same by file name, where the target takes it better in parts."`
-}
-
-func previewOf(kind target.Kind, t *target.Translation) *Preview {
-	p := &Preview{Kind: kind.Name(), Realisable: t.Realisable(), Gaps: t.Gaps, Document: string(t.Document), Files: map[string]string{}}
-	for name, text := range t.Files {
-		p.Files[name] = string(text)
-	}
-	return p
-}
-
-func translate(kind target.Kind, req target.Request) (*Preview, error) {
-	t, err := kind.Translate(req)
-	if err != nil {
-		return nil, err
-	}
-	return previewOf(kind, t), nil
-}
-
-// Translate shows a designer a source, with its default values, in the language of a kind of target.
-func (s *Services) Translate(ctx context.Context, actor auth.Actor, source *Source, kind target.Kind) (*Preview, error) {
-	if err := actor.Require(auth.Designer); err != nil {
-		return nil, err
-	}
-	team, err := actor.Team("")
-	if err != nil {
-		return nil, err
-	}
-	p, err := s.trialPlan(ctx, actor, source, team)
-	if err != nil {
-		return nil, err
-	}
-	return translate(kind, target.Request{Plan: p})
-}
-
-// TranslateService shows a service in the language of a kind of target. For the
-// kind that it is on, that is what its target was given.
-func (s *Services) TranslateService(ctx context.Context, actor auth.Actor, id string, kind target.Kind) (*Preview, error) {
-	found, err := s.Get(ctx, actor, id)
-	if err != nil {
-		return nil, err
-	}
-	if !found.Current.ShouldExist {
-		return nil, errRemoved()
-	}
-	sent, err := s.parcels(ctx, id, found.Revision)
-	if err != nil {
-		return nil, err
-	}
-	if len(sent) > 0 {
-		on, err := s.targets.Named(ctx, found.Target)
-		if err != nil {
-			return nil, err
-		}
-		if on.KindName == kind.Name() {
-			return previewOf(kind, sent[0].Translation), nil
-		}
-	}
-	d, err := s.open(ctx, found)
-	if err != nil {
-		return nil, err
-	}
-	view, err := s.inventory.ViewOf(ctx, found.Team.ID, id)
-	if err != nil {
-		return nil, err
-	}
-	p, err := s.replan(ctx, d, plan.Request{Inventory: view, Trial: true})
-	if err != nil {
-		return nil, err
-	}
-	return translate(kind, target.Request{Plan: p, Service: target.Service{Name: found.Name}})
 }

@@ -162,27 +162,11 @@ func TestNearMissesAndChoices(t *testing.T) {
 	w.equal(len(matches), 2)
 	shop, err := w.Order(t.Context(), w.ann, Order{Item: "app", Name: "shop", Choices: map[string][]string{"app.database": {matches[1].Resource}}})
 	w.ok(err)
-	w.equal(chosen(shop), "second / db[0]")
+	w.equal(chosen(shop), "second / db 1")
 
 	// Its own seat counts as free when it asks for all three.
 	shop = w.change(w.ann, shop, Change{Kind: KindInputs, Inputs: values{"seats": int64(3)}})
-	w.equal(chosen(shop), "second / db[0]")
-}
-
-func TestWaitingServiceSaysWhenItCanGoOn(t *testing.T) {
-	w := newWorld(t)
-	w.publish("patient", "1.0.0", "app.yaml", "when_too_few: fail", "when_too_few: wait")
-	d := w.order(w.ann, "patient", "shop", nil)
-	w.equal(d.State, target.Waiting)
-	w.equal(len(w.notices(d).NowMet), 0)
-	listed, _, err := w.inventory.List(t.Context(), w.ann, inventory.Filter{})
-	w.ok(err)
-	w.equal(len(listed), 0)
-
-	w.order(w.ann, "db", "db", nil)
-	w.equal(w.notices(d).NowMet[0], "app.database")
-	d = w.change(w.ann, d, Change{Kind: KindRefresh})
-	w.equal(fmt.Sprint(d.State, " ", chosen(d), " ", w.notices(d).Outdated), "recorded db / db[0] false")
+	w.equal(chosen(shop), "second / db 1")
 }
 
 func TestPolicyOrdersAnItemFirst(t *testing.T) {

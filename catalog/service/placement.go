@@ -68,7 +68,7 @@ func (s *Services) place(ctx context.Context, p *Proposal) error {
 	var faults fault.Fields
 	for _, gap := range translation.Gaps {
 		if gap.Blocks() {
-			faults.Add("target", "%s cannot provide this. %s", at.Name, gap)
+			faults.Add("target", "%s cannot provide this. %s", at.Name, gap.Plain())
 		}
 	}
 	if err := faults.Err(); err != nil {
@@ -79,7 +79,7 @@ func (s *Services) place(ctx context.Context, p *Proposal) error {
 		return nil
 	}
 	p.placement.revised = len(earlier) > 0 && earlier[len(earlier)-1].Translation.Digest() != translation.Digest()
-	if p.Losses, err = s.losses(ctx, at.Target, ever, earlier, translation); err != nil {
+	if err := s.weigh(p, at.Target, earlier, translation); err != nil {
 		return err
 	}
 	resources, err := p.view.Resources(ctx, p.Plan().Uses())
@@ -91,9 +91,9 @@ func (s *Services) place(ctx context.Context, p *Proposal) error {
 }
 
 func (s *Services) scopeOf(ctx context.Context, of Service) (target.Service, error) {
-	scope := target.Service{ID: of.ID, Name: of.Name}
+	var scope target.Service
 	err := s.db.QueryRow(ctx, `SELECT scope FROM deployments WHERE service_id = $1`, of.ID).Scan(store.JSON(&scope))
-	if store.IsMissing(err) {
+	if scope.ID, scope.Name = of.ID, of.Name; store.IsMissing(err) {
 		return scope, nil
 	}
 	return scope, err
@@ -121,23 +121,35 @@ func union[T comparable](first, second []T) []T {
 	return all
 }
 
-// losses asks about every earlier translation, since a change that has failed leaves a mixture of them.
-func (s *Services) losses(ctx context.Context, on *targets.Target, scope target.Service, earlier []*parcel, next *target.Translation) ([]target.Finding, error) {
+// weigh notes the stored data that a change would lose, and refuses one that the target cannot make.
+func (s *Services) weigh(p *Proposal, on *targets.Target, earlier []*parcel, next *target.Translation) error {
 	driver, err := s.targets.Driver(on)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var all []target.Finding
-	for _, before := range earlier {
-		found, err := driver.Losses(ctx, scope, before.Translation, next)
-		if failure, worded := errors.AsType[*target.Error](err); worded {
-			return nil, fault.InField("target", "%s cannot say whether this would lose stored data. %s", on.Name, failure.Message)
-		} else if err != nil {
-			return nil, err
+	// Only what has run counts here, so that a disk that failed to grow can be rolled back.
+	if p.Service.Realised > 0 && len(earlier) > 0 {
+		obstacles, err := driver.Obstacles(earlier[0].Translation, next)
+		if err != nil {
+			return err
 		}
-		all = union(all, found)
+		var faults fault.Fields
+		for _, obstacle := range obstacles {
+			faults.Add("target", "%s cannot make this change. %s", on.Name, obstacle)
+		}
+		if err := faults.Err(); err != nil {
+			return err
+		}
 	}
-	return all, nil
+	// A change that has failed leaves a mixture of all the earlier translations.
+	for _, before := range earlier {
+		losses, err := driver.Losses(before.Translation, next)
+		if err != nil {
+			return err
+		}
+		p.Losses = union(p.Losses, losses)
+	}
+	return nil
 }
 
 // errLosses is wrapped by the refusal of a change whose losses nobody has accepted.
@@ -149,7 +161,7 @@ func (p *Proposal) refuseLosses() error {
 	}
 	messages := make([]string, len(p.Losses))
 	for i, loss := range p.Losses {
-		messages[i] = target.Gap{Node: loss.Node, Message: loss.Message}.String()
+		messages[i] = loss.String()
 	}
 	return errors.Join(errLosses, fault.New(fault.Conflict,
 		"This change would lose stored data. %s To go ahead all the same, accept the losses.", strings.Join(messages, " ")))

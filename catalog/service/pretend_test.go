@@ -16,8 +16,8 @@ import (
 )
 
 // A pretend target lets tests decide when its calls hang or fail, which the real servers cannot.
-// Its translation is a line for each node. It cannot realise version 9, fails on
-// version 13, and loses data with any change of version.
+// Its translation is a line for each node. It cannot realise version 9, nor change to
+// version 11, fails on version 13, and loses data with any change of version.
 type pretend struct {
 	mu      sync.Mutex
 	stacks  map[string]string // documents, by service
@@ -31,10 +31,13 @@ func (*pretend) Name() string  { return "pretend" }
 func (*pretend) Title() string { return "Pretend" }
 
 func (p *pretend) Open(credentials []byte) (target.Driver, error) {
-	if string(credentials) != "open sesame" {
-		return nil, fault.New(fault.Invalid, "These are no credentials.")
+	switch strings.TrimSpace(string(credentials)) {
+	case "open sesame":
+		return p, nil
+	case "elsewhere":
+		return &pretend{calls: map[string]int{}}, nil
 	}
-	return p, nil
+	return nil, fault.New(fault.Invalid, "These are no credentials.")
 }
 
 func (*pretend) Translate(req target.Request) (*target.Translation, error) {
@@ -118,11 +121,23 @@ func (p *pretend) Observe(ctx context.Context, s target.Service, t *target.Trans
 	})
 }
 
-func (*pretend) Losses(_ context.Context, _ target.Service, from, to *target.Translation) ([]target.Finding, error) {
+func (*pretend) Losses(from, to *target.Translation) ([]target.Finding, error) {
 	if strings.HasPrefix(string(from.Document), "db") && string(from.Document) != string(to.Document) {
 		return []target.Finding{{Node: "db[0]", Message: "Its disk is wiped."}}, nil
 	}
 	return nil, nil
+}
+
+func (*pretend) Obstacles(_, to *target.Translation) ([]target.Finding, error) {
+	if strings.Contains(string(to.Document), " 11.0") {
+		return []target.Finding{target.Shrunk("db[0]")}, nil
+	}
+	return nil, nil
+}
+
+func (p *pretend) Holds(ctx context.Context, s target.Service) (held bool, err error) {
+	err = p.call(ctx, "holds", func() { held = p.stacks[s.ID] != "" })
+	return held, err
 }
 
 func (p *pretend) Drift(ctx context.Context, _ target.Service, _ *target.Translation) (found []target.Finding, err error) {

@@ -2,17 +2,12 @@ package service
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 
 	"libretto/catalog"
-	"libretto/catalog/form"
 	"libretto/catalog/inventory"
 	"libretto/internal/auth"
-	"libretto/internal/fault"
 	"libretto/internal/plan"
-	"libretto/internal/prose"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
@@ -140,84 +135,4 @@ func (s *Services) substitutes(ctx context.Context, t *tosca.Template, how plann
 		substitutes[i] = r.AsSubstitute()
 	}
 	return substitutes, nil
-}
-
-// NoPlan is the error of a request whose values are valid but cannot be
-// planned. It wraps a fault.Invalid, and explains the choices as far as they got.
-type NoPlan struct {
-	Selections    []*plan.Selection
-	Substitutions []*plan.Substitution
-	fault         error
-}
-
-func (e *NoPlan) Error() string { return e.fault.Error() }
-func (e *NoPlan) Unwrap() error { return e.fault }
-
-// explainedPlan keeps the planner's own reasons if the choices only confirm what it would pick.
-func explainedPlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
-	if len(req.Choices) == 0 {
-		return makePlan(ctx, req)
-	}
-	free := req
-	free.Choices = nil
-	if p, err := plan.Make(ctx, free); err == nil && confirms(req.Choices, p) {
-		return p, nil
-	}
-	p, err := makePlan(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	for key := range req.Choices {
-		if !slices.ContainsFunc(p.Selections, func(sel *plan.Selection) bool { return sel.Key == key }) {
-			return nil, fault.InField(ChoiceField+key, "There is nothing called “%s” to choose for.", key)
-		}
-	}
-	return p, nil
-}
-
-func confirms(choices map[string][]string, p *plan.Plan) bool {
-	confirmed := 0
-	for _, sel := range p.Selections {
-		ids, given := choices[sel.Key]
-		if given && slices.EqualFunc(ids, sel.Chosen, func(id string, c plan.Candidate) bool { return id == c.Resource }) {
-			confirmed++
-		}
-	}
-	return confirmed == len(choices)
-}
-
-func makePlan(ctx context.Context, req plan.Request) (*plan.Plan, error) {
-	made, err := plan.Make(ctx, req)
-	failure, ok := errors.AsType[*plan.Error](err)
-	if !ok {
-		return made, err
-	}
-	var faults fault.Fields
-	inputs := form.New(req.Template)
-	for _, problem := range failure.Problems {
-		field := "plan"
-		if blamed := inputs.Field(problem.Input); blamed != nil && problem.Demand != "" {
-			problem.Message = blamed.Label + " " + problem.Demand
-		}
-		switch {
-		case problem.Selection != "":
-			field = ChoiceField + problem.Selection
-		case problem.Input != "":
-			field = InputField + problem.Input
-		}
-		faults.Add(field, "%s", Sentence(problem.Message))
-	}
-	return nil, &NoPlan{failure.Selections, failure.Substitutions, faults.Err()}
-}
-
-// Sentence gives one of the planner's messages a capital and a full stop.
-func Sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	text = prose.Capital(text)
-	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
-		text += "."
-	}
-	return text
 }

@@ -89,8 +89,8 @@ func (s *Services) release(ctx context.Context, tx *store.Tx, of Service) error 
 }
 
 func conclude(ctx context.Context, tx *store.Tx, of Service, state target.State) error {
-	changed, err := tx.Change(ctx, `UPDATE services SET state = $1, realised = revision, updated_at = $2 WHERE id = $3 AND revision = $4 AND shared = $5`,
-		state, store.Now(), of.ID, of.Revision, of.Shared)
+	changed, err := tx.Change(ctx, `UPDATE services SET state = $1, realised = revision, updated_at = $2 WHERE id = $3 AND revision = $4 AND shared = $5 AND name = $6`,
+		state, store.Now(), of.ID, of.Revision, of.Shared, of.Name)
 	if err == nil && changed == 0 {
 		return inventory.ErrChanged
 	}

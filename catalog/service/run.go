@@ -23,6 +23,7 @@ func (s *Services) Run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
 	working.Go(func() { s.worker.run(ctx) })
+	working.Go(func() { s.resumeWaiting(ctx) })
 	for ctx.Err() == nil {
 		worked, err := s.runUpgrades(ctx)
 		logFailure(ctx, "a bulk upgrade is held up", err)

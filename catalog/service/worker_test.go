@@ -19,7 +19,7 @@ func TestOnlyATeamsTargetThatFitsTakesAnOrder(t *testing.T) {
 	_, err := w.Order(t.Context(), w.bob, Order{Item: "db", Name: "his", Target: "cloud"})
 	w.refused(err, fault.Invalid, "bob cannot use a target called “cloud”")
 	_, err = w.Order(t.Context(), w.ann, Order{Item: "db", Name: "old", Target: "cloud", Inputs: values{"version": "9.0"}})
-	w.refused(err, fault.Invalid, "db[0]: That is too old.")
+	w.refused(err, fault.Invalid, "db 1: That is too old.")
 	w.equal(w.order(w.ann, "db", "plain", nil).State, target.Recorded)
 
 	w.publish("old", "1.0.0", "db.yaml", `"15.0"`, `"9.0"`)
@@ -81,7 +81,7 @@ func TestClaimsLastUntilTheTargetIsDone(t *testing.T) {
 	}
 	full(1)
 	stop := w.background()
-	w.equal(chosen(w.settled(app, target.Running)), "main / db[0]")
+	w.equal(chosen(w.settled(app, target.Running)), "main / db 1")
 	stop()
 
 	w.equal(w.change(w.ann, app, Change{Kind: KindInputs, Inputs: values{"seats": 1}}).State, target.Updating)
@@ -108,9 +108,7 @@ func TestWhatIsOrderedFirstRunsFirst(t *testing.T) {
 	app := w.launch("app", "shop", nil)
 	w.equal(app.State, target.Waiting)
 	w.background()
-	w.eventually("the database runs", func() bool { return len(w.notices(app).NowMet) > 0 })
-	w.equal(w.cloud.stack(app.ID), "")
-	w.settled(w.change(w.ann, app, Change{Kind: KindRefresh}), target.Running)
+	w.eventually("it has gone on by itself", func() bool { return w.get(app).State == target.Running })
 	w.equal(w.names(w.ann, Filter{Target: "cloud", State: "running"}), "Database for shop, shop")
 }
 
@@ -120,7 +118,7 @@ func TestLossesFailureAndRollBack(t *testing.T) {
 	db := w.settled(w.launch("db", "main", nil), target.Running)
 	unlucky := Change{Kind: KindInputs, Inputs: values{"version": "13.0"}}
 	_, err := w.tryChange(w.ann, db, unlucky)
-	w.refused(err, fault.Conflict, "db[0]: Its disk is wiped.")
+	w.refused(err, fault.Conflict, "db 1: Its disk is wiped.")
 
 	unlucky.AcceptLosses = true
 	db = w.settled(w.change(w.ann, db, unlucky), target.Faulty)

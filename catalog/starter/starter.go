@@ -2,22 +2,27 @@
 package starter
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
+	"strings"
 
 	"libretto/catalog"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/tosca"
-	"libretto/internal/tosca/csar"
 )
 
-// Each folder is an unpacked CSAR, named as its item.
+// Each items/GROUP/SLUG.yaml is an item. Those of a group share its folders of types and scripts.
 //
 //go:embed items
 var items embed.FS
+
+// entry is what an item's template is called in its bundle.
+const entry = "service.yaml"
 
 // Load publishes the starter items at an installation's first start. It leaves
 // alone a name that is taken, so it can go on where it was interrupted.
@@ -40,28 +45,41 @@ func Load(ctx context.Context, cat *catalog.Catalog) error {
 	})
 }
 
-// submissions puts the substitutes first, as the trial plans of the others need them.
+// submissions puts the building blocks first, as the trial plans of the others need them.
 func submissions() ([]catalog.Submission, error) {
-	folders, err := items.ReadDir("items")
+	templates, err := fs.Glob(items, "items/*/*.yaml")
 	if err != nil {
 		return nil, err
 	}
-	var substitutes, others []catalog.Submission
-	for _, folder := range folders {
-		files, err := fs.Sub(items, "items/"+folder.Name())
+	var blocks, others []catalog.Submission
+	for _, template := range templates {
+		bundle, err := bundleOf(template)
 		if err != nil {
 			return nil, err
 		}
-		bundle, err := csar.ReadFS(files)
-		if err != nil {
-			return nil, err
-		}
-		s := catalog.Submission{Item: folder.Name(), Version: "1.0.0", Notes: "The first release.", Bundle: bundle}
-		if tosca.Check(bundle, tosca.Options{}).Substitution != nil {
-			substitutes = append(substitutes, s)
+		s := catalog.Submission{Item: strings.TrimSuffix(path.Base(template), ".yaml"), Version: "1.0.0", Notes: "The first release.", Bundle: bundle}
+		if bytes.Contains(bundle.Files[entry], []byte("substitution_mappings:")) {
+			blocks = append(blocks, s)
 		} else {
 			others = append(others, s)
 		}
 	}
-	return append(substitutes, others...), nil
+	return append(blocks, others...), nil
+}
+
+// bundleOf returns a template with the files in the folders beside it.
+func bundleOf(template string) (tosca.Bundle, error) {
+	folder := path.Dir(template) + "/"
+	shared, err := fs.Glob(items, folder+"*/*")
+	if err != nil {
+		return tosca.Bundle{}, err
+	}
+	b := tosca.Bundle{Entry: entry, Files: map[string][]byte{}}
+	for _, name := range shared {
+		if b.Files[strings.TrimPrefix(name, folder)], err = items.ReadFile(name); err != nil {
+			return b, err
+		}
+	}
+	b.Files[entry], err = items.ReadFile(template)
+	return b, err
 }

@@ -90,23 +90,26 @@ func (ts *Targets) adopt(t *Target, s Settings) (faults fault.Fields) {
 }
 
 // Change sets a target's description, and replaces its credentials if there are
-// new ones that pass the test. Services depend on the old ones until then.
+// new ones that pass the test and lead to its services.
 func (ts *Targets) Change(ctx context.Context, actor auth.Actor, s Settings) (*Detail, error) {
 	found, err := ts.Get(ctx, actor, s.Name)
 	if err != nil {
 		return nil, err
 	}
-	t, before, detail := found.Target, found.sealed, ""
+	t, before, detail := found.Target, *found.Target, ""
 	if err := ts.adopt(t, s).Err(); err != nil {
 		return nil, err
 	}
-	replaced := !bytes.Equal(t.sealed, before)
+	replaced := !bytes.Equal(t.sealed, before.sealed)
 	if replaced {
 		if err := ts.try(ctx, t); err != nil {
 			return nil, err
 		}
 		if t.Problem != "" {
 			return nil, fault.InField("credentials", "The old credentials are kept, as these failed the test. %s", t.Problem)
+		}
+		if err := ts.refuseMove(ctx, &before, t); err != nil {
+			return nil, err
 		}
 		detail = "new credentials"
 	}

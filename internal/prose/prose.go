@@ -2,7 +2,10 @@
 package prose
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -23,3 +26,21 @@ func WithArticle(noun string) string {
 	}
 	return "a " + noun
 }
+
+var instanceIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+]`) })
+
+// Counted numbers instances as people do: "site[0]" is "site 1".
+func Counted(id string) string {
+	return instanceIndex().ReplaceAllStringFunc(id, func(index string) string {
+		n, _ := strconv.Atoi(strings.Trim(index, "[]"))
+		return " " + strconv.Itoa(n+1)
+	})
+}
+
+// Name words the id of a node: "edge_firewall[0]/vm" is "edge firewall 1 › vm".
+func Name(id string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Counted(id), "_", " "), "/", " › ")
+}
+
+// Uncounted leaves out which instance an id is of: "site[0]" is "site".
+func Uncounted(id string) string { return instanceIndex().ReplaceAllString(id, "") }

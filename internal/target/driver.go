@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"libretto/internal/prose"
 )
 
 // A Driver works on one target. It is safe for concurrent use on different
@@ -25,8 +27,13 @@ type Driver interface {
 	// Observe says how far the target has got with a translation.
 	Observe(ctx context.Context, s Service, t *Translation) (*Status, error)
 	// Losses names the nodes with stored data that going from one translation
-	// to another would replace or delete. It changes nothing.
-	Losses(ctx context.Context, s Service, from, to *Translation) ([]Finding, error)
+	// to another would replace or delete. It asks the target nothing.
+	Losses(from, to *Translation) ([]Finding, error)
+	// Obstacles names the nodes for which the target would refuse to go from one
+	// translation to another, as for a disk that gets smaller. It asks the target nothing.
+	Obstacles(from, to *Translation) ([]Finding, error)
+	// Holds reports whether the target has anything of a service.
+	Holds(ctx context.Context, s Service) (bool, error)
 	// Drift says where what is really there differs from a translation that was Ready.
 	Drift(ctx context.Context, s Service, t *Translation) ([]Finding, error)
 	// Repair is Apply that also puts right what Drift finds. Observe follows it.
@@ -79,10 +86,22 @@ type NodeStatus struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// A Finding is a loss or a drift, in a sentence for consumers.
+// A Finding is a loss, an obstacle or a drift, in a sentence for consumers.
 type Finding struct {
 	Node    string `json:"node,omitempty"`
 	Message string `json:"message"`
+}
+
+func (f Finding) String() string {
+	if f.Node == "" {
+		return f.Message
+	}
+	return prose.Name(f.Node) + ": " + f.Message
+}
+
+// Shrunk is the obstacle of a node whose disk would get smaller.
+func Shrunk(node string) Finding {
+	return Finding{Node: node, Message: "A disk can grow, but cannot be made smaller. Keep its size, or raise it."}
 }
 
 // An Error is a driver's failure, in words that may be shown and logged.

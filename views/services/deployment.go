@@ -5,6 +5,7 @@ import (
 
 	"libretto/catalog/service"
 	"libretto/internal/auth"
+	"libretto/internal/prose"
 	"libretto/internal/target"
 	"libretto/views/ui"
 )
@@ -21,7 +22,7 @@ func progressOf(s *service.Detail) (rows []partProgress, ready int) {
 	var failed []partProgress
 	for _, n := range s.Current.Plan.Nodes {
 		status, reported := s.Deployment.Nodes[n.ID]
-		switch row := (partProgress{spaced(n.ID), status}); {
+		switch row := (partProgress{prose.Name(n.ID), status}); {
 		case status.Phase == target.Failed:
 			failed = append(failed, row)
 		case reported:

@@ -7,6 +7,7 @@ import (
 	"libretto/catalog/service"
 	"libretto/designer/diagram"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/views/items"
 )
 
@@ -15,7 +16,7 @@ func picture(source *service.Source, p *plan.Plan, inside string, link func(id s
 	pic := diagram.FromPlan(p, inside, link).Plain()
 	for _, card := range pic.Nodes {
 		if !strings.HasPrefix(card.ID, plan.InventoryPrefix) {
-			card.Title = counted(card.Title)
+			card.Title = prose.Counted(card.Title)
 		}
 	}
 	if inside == "" {

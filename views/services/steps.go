@@ -10,6 +10,7 @@ import (
 	"libretto/designer/diagram"
 	"libretto/designer/edit"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 )
 
 // Beyond these, a graph of steps is too small to read, and only the list is shown.
@@ -36,7 +37,7 @@ func scheduleOf(p *plan.Plan, steps []*plan.Step) schedule {
 		id    string
 	}
 	like := func(step *plan.Step) likeness {
-		return likeness{step.Stage, instanceIndex().ReplaceAllString(step.ID, "")}
+		return likeness{step.Stage, prose.Uncounted(step.ID)}
 	}
 	alike := map[likeness]int{}
 	for _, step := range steps {
@@ -50,7 +51,7 @@ func scheduleOf(p *plan.Plan, steps []*plan.Step) schedule {
 		if t == nil {
 			t = &task{Step: step, title: stepParts(p, step.Nodes), count: 1}
 			if alike[key] > mostApart && len(step.Nodes) == 1 {
-				t.title, t.count = spaced(instanceIndex().ReplaceAllString(step.Nodes[0], "")), alike[key]
+				t.title, t.count = prose.Name(prose.Uncounted(step.Nodes[0])), alike[key]
 				stacks[key] = t
 			}
 			for len(stages) < step.Stage {
@@ -114,7 +115,7 @@ func (t *task) card(p *plan.Plan) *diagram.Node {
 		card.Count = strconv.Itoa(t.count)
 	}
 	if t.Action == "run" {
-		card.Details = []string{spaced(t.ID)}
+		card.Details = []string{prose.Name(t.ID)}
 	}
 	if len(t.Nodes) > 0 && p.Node(t.Nodes[0]) != nil {
 		card.Kind = diagram.KindOf(p.Node(t.Nodes[0]).Lineage)

@@ -73,16 +73,13 @@ func (w *Wizard) noPlan() *service.NoPlan {
 	return failure
 }
 
-// faultText keeps a selection that found too few to one sentence, since the page lists its near misses.
-func (w *Wizard) faultText(field, message string) string {
-	if failure := w.noPlan(); failure != nil {
-		for _, sel := range failure.Selections {
-			if field == service.ChoiceField+sel.Key && sel.State == plan.Unmet {
-				return needLabel(sel) + " was not found. Try other settings, or order what is missing first."
-			}
-		}
+// technical returns, for designers, the planner's own account of why there is no plan.
+func (w *Wizard) technical(actor auth.Actor) fault.Fields {
+	failure := w.noPlan()
+	if failure == nil || !actor.Is(auth.Designer) {
+		return nil
 	}
-	return message
+	return slices.DeleteFunc(slices.Clone(fault.FieldsOf(failure)), func(f fault.Field) bool { return slices.Contains(failure.Plain(), f) })
 }
 
 // shown returns the state with only the fields that are asked for.

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 	"libretto/catalog/service"
 	"libretto/designer/diagram"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 	"libretto/views/ui"
@@ -41,25 +41,10 @@ func stateWords(state target.State) (ui.Tone, string) {
 	}
 }
 
-var instanceIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+]`) })
-
-// counted numbers instances as people do: "site[0]" is "site 1".
-func counted(name string) string {
-	return instanceIndex().ReplaceAllStringFunc(name, func(index string) string {
-		n, _ := strconv.Atoi(strings.Trim(index, "[]"))
-		return " " + strconv.Itoa(n+1)
-	})
-}
-
-// spaced words the id of a node, such as "edge_firewall[0]/vm".
-func spaced(id string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(counted(id), "_", " "), "/", " › ")
-}
-
 // partName returns what to call a node of any of the plans.
 func partName(id string, plans ...*plan.Plan) string {
 	if !strings.HasPrefix(id, plan.InventoryPrefix) {
-		return spaced(id)
+		return prose.Name(id)
 	}
 	for _, p := range plans {
 		if n := p.Node(id); n != nil {
@@ -89,13 +74,6 @@ func valueLabel(name string) string {
 		parts[i] = form.Label(part)
 	}
 	return strings.Join(parts, " › ")
-}
-
-func needLabel(sel *plan.Selection) string {
-	if sel.Requirement == "" {
-		return form.Label(spaced(sel.Node))
-	}
-	return form.Label(sel.Requirement) + " for " + spaced(sel.Node)
 }
 
 func needTone(sel *plan.Selection) (ui.Tone, string) {

@@ -3,12 +3,15 @@
 package targetview
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"libretto/catalog/service"
 	"libretto/catalog/targets"
 	"libretto/internal/auth"
+	"libretto/internal/prose"
 	"libretto/internal/target"
 	"libretto/views/ui"
 )
@@ -102,6 +105,8 @@ func verdict(gaps []target.Gap) (ui.Tone, string) {
 	return ui.Success, "Can run it"
 }
 
+func (t Translated) written() bool { return t.Preview != nil && t.Document != "" }
+
 func (t Translated) download() string {
 	address, _ := url.Parse(t.Link) // it is one of the portal's own
 	address.Path += "/download"
@@ -111,9 +116,39 @@ func (t Translated) download() string {
 // mostGaps bounds a list, since a large plan may have thousands.
 const mostGaps = 100
 
-// gravestFirst returns the gaps to list.
-func gravestFirst(gaps []target.Gap) []target.Gap {
-	blocking := slices.DeleteFunc(slices.Clone(gaps), func(g target.Gap) bool { return !g.Blocks() })
-	notes := slices.DeleteFunc(slices.Clone(gaps), target.Gap.Blocks)
-	return slices.Concat(blocking, notes)[:min(len(gaps), mostGaps)]
+// A gapLine has the parts of which a target says the same.
+type gapLine struct {
+	parts   []string
+	message string
+	blocks  bool
+}
+
+func (l *gapLine) subject() string {
+	const most = 4
+	if more := len(l.parts) - most; more > 1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(l.parts[:most], ", "), more)
+	}
+	return strings.Join(l.parts, ", ")
+}
+
+// gapLines puts first what rules out an order.
+func gapLines(gaps []target.Gap) []*gapLine {
+	var blocking, notes []*gapLine
+	lines := map[target.Gap]*gapLine{}
+	for _, gap := range gaps {
+		alike := target.Gap{Severity: gap.Severity, Message: gap.Message}
+		line := lines[alike]
+		if line == nil {
+			line = &gapLine{message: gap.Message, blocks: gap.Blocks()}
+			if lines[alike] = line; line.blocks {
+				blocking = append(blocking, line)
+			} else {
+				notes = append(notes, line)
+			}
+		}
+		if gap.Node != "" {
+			line.parts = append(line.parts, prose.Name(gap.Node))
+		}
+	}
+	return append(blocking, notes...)
 }

@@ -45,7 +45,7 @@ func TestPlanStarterVPN(t *testing.T) {
 		"firewall: true":                   "firewall[0]/filter",
 		"firewall: true\nthroughput: 1001": "firewall[0]/balancer",
 	} {
-		p, printed := runPlan(t, 0, secret+inputs, "vpn/service.yaml", "--substitutes", ".")
+		p, printed := runPlan(t, 0, secret+inputs, "vpn/vpn.yaml", "--substitutes", ".")
 		got := ""
 		for _, r := range p.Relationships {
 			if r.Requirement == "firewall" {
@@ -57,14 +57,14 @@ func TestPlanStarterVPN(t *testing.T) {
 		}
 	}
 	sites := "\uFEFF" + `{"shared_secret": "correct-horse", "sites": [{"name": "Ås \"3\"", "address_range": "10.0.0.0/8"}]}` + "\r\n"
-	p, _ := runPlan(t, 0, sites, "vpn", "--show-secrets")
+	p, _ := runPlan(t, 0, sites, "vpn/vpn.yaml", "--show-secrets")
 	if p.Outputs["connected_sites"] != `Ås "3"` || p.Node("hub").Properties["shared_secret"] != "correct-horse" {
 		t.Errorf("got the outputs %v and the hub %v", p.Outputs, p.Node("hub").Properties)
 	}
 }
 
 func TestPlanStarterApplication(t *testing.T) {
-	args := []string{"team-app/service.yaml", "--inventory", "shared-database/service.yaml"}
+	args := []string{"team-app/team-app.yaml", "--inventory", "team-app/shared-database.yaml"}
 	p, printed := runPlan(t, 0, "connections: 30", args...)
 	if p.Waits() || p.Allocations[0].Target != "inventory:database" || p.Allocations[0].Amount != 30 {
 		t.Errorf("the database is not selected:\n%s", printed)
@@ -89,15 +89,15 @@ func TestPlanRefusals(t *testing.T) {
 		{2, "", "nowhere", []string{"--substitutes", "nowhere"}},
 		{2, "", "nothing.yaml", []string{"--inventory", "nothing.yaml"}},
 	} {
-		if _, printed := runPlan(t, c.status, c.inputs, append(c.args, "vpn/service.yaml")...); !strings.Contains(printed, c.want) {
+		if _, printed := runPlan(t, c.status, c.inputs, append(c.args, "vpn/vpn.yaml")...); !strings.Contains(printed, c.want) {
 			t.Errorf("%q is not in:\n%s", c.want, printed)
 		}
 	}
 }
 
 func TestPlanUsesTheSubstitutesOfItsArchive(t *testing.T) {
-	read := func(item, name string) []byte {
-		data, err := os.ReadFile(filepath.Join(starterItems, item, name))
+	read := func(name string) []byte {
+		data, err := os.ReadFile(filepath.Join(starterItems, "vpn", name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -106,9 +106,9 @@ func TestPlanUsesTheSubstitutesOfItsArchive(t *testing.T) {
 	var archive bytes.Buffer
 	err := csar.WriteZip(&archive, tosca.Bundle{Entry: "vpn.yaml", Files: map[string][]byte{
 		"TOSCA.meta":          []byte("CSAR-Version: 2.0\nCreated-By: test\nEntry-Definitions: vpn.yaml\nOther-Definitions: small.yaml\n"),
-		"vpn.yaml":            read("vpn", "service.yaml"),
-		"small.yaml":          read("firewall-small", "service.yaml"),
-		"types/firewall.yaml": read("vpn", "types/firewall.yaml"),
+		"vpn.yaml":            read("vpn.yaml"),
+		"small.yaml":          read("firewall-small.yaml"),
+		"types/firewall.yaml": read("types/firewall.yaml"),
 	}})
 	if err != nil {
 		t.Fatal(err)
@@ -119,24 +119,5 @@ func TestPlanUsesTheSubstitutesOfItsArchive(t *testing.T) {
 	}
 	if p, printed := runPlan(t, 0, "shared_secret: correct-horse\nfirewall: true", name); p.Node("firewall[0]/filter") == nil {
 		t.Errorf("the firewall is not substituted:\n%s", printed)
-	}
-}
-
-// Each item is an archive of its own, so those that work together each carry the types that they share.
-func TestStarterItemsAgreeOnTheirTypes(t *testing.T) {
-	copies, err := filepath.Glob(filepath.Join(starterItems, "*", "types", "*.yaml"))
-	if err != nil || len(copies) == 0 {
-		t.Fatalf("no shared types: %v", err)
-	}
-	first := map[string][]byte{}
-	for _, name := range copies {
-		data, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if known, ok := first[filepath.Base(name)]; ok && !bytes.Equal(known, data) {
-			t.Errorf("%s differs from the other copies", name)
-		}
-		first[filepath.Base(name)] = data
 	}
 }

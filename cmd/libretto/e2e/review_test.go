@@ -116,8 +116,8 @@ func TestCatalogSearch(t *testing.T) {
 	page.Screenshot("catalog")
 	page.Fill("[name=q]", "wik")
 	page.WaitGone(`[href="/items/virtual-machine"]`)
-	if found := page.Text("#found"); found != "3 items" || page.Count(".item-card") != 3 {
-		t.Errorf("the count of the three wikis is %q", found)
+	if found := page.Text("#found"); found != "2 items" || page.Count(".item-card") != 2 {
+		t.Errorf("the count of the two wikis is %q", found)
 	}
 	page.Follow(`[href="/items/wiki"]`)
 	page.CheckAccessibility()

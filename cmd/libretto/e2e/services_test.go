@@ -29,7 +29,7 @@ func inspectForConsumer(t *testing.T, page *portaltest.Page, name string) {
 	page.CheckAccessibility()
 	var text string
 	page.Eval(`document.querySelector("main").textContent`, &text)
-	if word := regexp.MustCompile(`(?i)tosca|\bnodes?\b|template|topolog|capabilit|requirement|substitut`).FindString(text); word != "" {
+	if word := regexp.MustCompile(`(?i)tosca|\bnodes?\b|template|topolog|capabilit|requirement|substitut|\w\[\d+]`).FindString(text); word != "" {
 		t.Errorf("%s shows a consumer the word %q", page.Path(), word)
 	}
 }
@@ -86,6 +86,15 @@ func TestVPNThroughItsLife(t *testing.T) {
 	page.Go(service)
 	page.Follow("text=Reveal secrets")
 	showsAll(t, page, "#secrets", password)
+
+	page.Click("text=More")
+	page.Follow("text=Rename")
+	page.Fill("label=Service name", " ")
+	page.Follow("text=Save")
+	showsAll(t, page, "main", "Give it a name.")
+	page.Fill("label=Service name", "All offices")
+	page.Follow("text=Save")
+	showsAll(t, page, "h1", "All offices")
 }
 
 func TestApplicationsShareADatabaseWithoutScripts(t *testing.T) {
@@ -261,11 +270,9 @@ func TestWaitingForWhatIsMissingOnAPhone(t *testing.T) {
 	page.Follow("button[value=confirm]")
 	showsAll(t, page, "main", "Waiting")
 
-	orderBox(8)
-	page.Reload()
 	inspectForConsumer(t, page, "phone-service")
-	page.Follow("text=Review and apply")
-	inspectForConsumer(t, page, "phone-refresh")
-	page.Follow("button[value=confirm]")
+
+	orderBox(8)
+	page.WaitText("Went on, as what it waited for exists now")
 	showsAll(t, page, "main", "Recorded", "Box of 8")
 }

@@ -73,7 +73,7 @@ func changeService(user *portaltest.User, id, kind string, more object) {
 // publishVariant publishes a starter item as version 2.0.0, with a text in it replaced.
 func publishVariant(t *testing.T, admin *portaltest.User, item, old, replacement string) {
 	t.Helper()
-	source, err := os.ReadFile("../../../catalog/starter/items/" + item + "/service.yaml")
+	source, err := os.ReadFile(filepath.Join(starterItems, item, item+".yaml"))
 	if err != nil || !bytes.Contains(source, []byte(old)) {
 		t.Fatalf("%s lacks %q: %v", item, old, err)
 	}

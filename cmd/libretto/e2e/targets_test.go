@@ -76,7 +76,10 @@ func TestTranslationsNeedNoTarget(t *testing.T) {
 	page.Follow("text=Heat template")
 	showsAll(t, page, "#document", "OS::Nova::Server")
 	page.Follow(".tabs >> text=Kubernetes")
-	showsAll(t, page, "#gaps", "Cannot run it")
+	showsAll(t, page, "main", "Cannot run it", "Nothing to show or download")
+	if status, _ := dana.Do(http.MethodGet, page.Path()+"/download", nil); status != http.StatusUnprocessableEntity || page.Count("a[download]") > 0 {
+		t.Errorf("a download of nothing is offered, or answers %d", status)
+	}
 
 	page.Go("/items/web-on-kubernetes")
 	page.Click("[aria-label=More]")
@@ -93,7 +96,7 @@ func TestTranslationsNeedNoTarget(t *testing.T) {
 	}
 
 	path := "/services/" + dana.Create("/api/v1/services", object{
-		"item": "wiki-openstack", "name": "Wiki", "inputs": object{"admin_password": password, "database_password": password},
+		"item": "wiki", "name": "Wiki", "inputs": object{"admin_password": password, "database_password": password},
 	})
 	page.Go(path)
 	page.Click("text=More")

@@ -26,7 +26,7 @@ func TestTranslateToHeat(t *testing.T) {
 	foreign := write("foreign.yaml", head+"  node_templates: {vm: {type: Compute}, thing: {type: Root}}")
 	inputs := write("inputs.yaml", "admin_password: correct-horse-1\ndatabase_password: correct-horse-2\n")
 	offer := write("offer.yaml", "flavors: [{name: roomy, vcpus: 4, ram: 8192, disk: 50}]\n")
-	wiki := starterItems + "/wiki-autoscaling"
+	wiki := starterItems + "/wiki/wiki-autoscaling.yaml"
 
 	for _, c := range []struct {
 		args           []string

@@ -87,6 +87,12 @@ func (d *driver) update(ctx context.Context, s target.Service, want *desired, cu
 	return d.refusal(want, stacks.Update(ctx, current.heat, current.Name, current.ID, body).Err)
 }
 
+// Holds implements target.Driver.
+func (d *driver) Holds(ctx context.Context, s target.Service) (bool, error) {
+	current, err := d.find(ctx, s)
+	return current != nil, err
+}
+
 // Remove implements target.Driver.
 func (d *driver) Remove(ctx context.Context, s target.Service) (bool, error) {
 	current, err := d.find(ctx, s)

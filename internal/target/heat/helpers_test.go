@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,7 +13,7 @@ import (
 	"libretto/internal/target"
 	"libretto/internal/target/heat"
 	"libretto/internal/tosca"
-	"libretto/internal/tosca/csar"
+	"libretto/internal/tosca/local"
 )
 
 // An order is a 1.3 topology with what it takes to translate it.
@@ -116,12 +115,17 @@ var awkward = []any{"no", "On", "~", "null", "1:30", "010", "1_000", "1e3", "0x1
 	"{{ x }}", "$(id)", "$get_input", "{get_param: x}", "<b>", "=1+1", "%index%", `"\`, "it's", "a\nb\n", " a\n", "a\n\n", "a\n\tb \n", "a\r\n",
 	"\n", "a\u2028b\u0085\uFEFF", "\x01\x7f", "日本語 😀", "https://example.org:8443/a", "---\n...\n"}
 
-// starter translates an item of the starter catalog.
+// starter translates one of the starter catalog's wikis.
 func starter(t testing.TB, item string, inputs map[string]any) *target.Translation {
 	t.Helper()
-	bundle, err := csar.ReadFS(os.DirFS("../../../catalog/starter/items/" + item))
-	must(t, err)
 	all := map[string]any{"admin_password": "a long password", "database_password": "another password"}
 	maps.Copy(all, inputs)
-	return translate(t, tosca.Check(bundle, tosca.Options{}), all, nil)
+	return translate(t, starterItem(t, "wiki/"+item), all, nil)
+}
+
+func starterItem(t testing.TB, name string) *tosca.Template {
+	t.Helper()
+	bundle, err := local.Open("../../../catalog/starter/items/" + name + ".yaml")
+	must(t, err)
+	return tosca.Check(bundle, tosca.Options{})
 }

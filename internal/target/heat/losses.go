@@ -1,13 +1,14 @@
 package heat
 
 import (
-	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"libretto/internal/prose"
 	"libretto/internal/target"
 )
 
@@ -58,6 +59,12 @@ type store struct {
 	node, kind string
 	identity   map[string]any // the values of its replacing properties
 	copies     int
+	size       float64 // of a volume, in GiB
+}
+
+// replacedFor returns the properties for which Heat would make the store anew.
+func (s store) replacedFor(next store) []string {
+	return slices.DeleteFunc(sortedKeys(s.identity), func(name string) bool { return alike(s.identity[name], next.identity[name]) })
 }
 
 // stores returns those of a translation, by where they are in the stack.
@@ -74,7 +81,8 @@ func stores(t *target.Translation) (map[string]store, error) {
 	all := map[string]store{}
 	add := func(place, name string, d definition, in scope, copies int) {
 		if storesData(d.Type) {
-			all[place] = store{node: want.Owners[name], kind: d.Type, identity: in.identity(d), copies: copies}
+			size, _ := strconv.ParseFloat(fmt.Sprint(in.resolve(d.Properties["size"])), 64) // 0 if it has none
+			all[place] = store{node: want.Owners[name], kind: d.Type, identity: in.identity(d), copies: copies, size: size}
 		}
 	}
 	for name, d := range main.Resources {
@@ -147,8 +155,8 @@ func (s scope) resolve(v any) any {
 	return v
 }
 
-// Losses implements target.Driver. It needs nothing of the cloud.
-func (*driver) Losses(_ context.Context, _ target.Service, from, to *target.Translation) ([]target.Finding, error) {
+// Losses implements target.Driver.
+func (*driver) Losses(from, to *target.Translation) ([]target.Finding, error) {
 	before, err := stores(from)
 	if err != nil {
 		return nil, err
@@ -161,7 +169,7 @@ func (*driver) Losses(_ context.Context, _ target.Service, from, to *target.Tran
 	for _, place := range sortedKeys(before) {
 		was, will := before[place], after[place]
 		what := map[string]string{"OS::Nova::Server": "machine", "OS::Cinder::Volume": "disk", "OS::Swift::Container": "object store"}[was.kind]
-		changed := slices.DeleteFunc(sortedKeys(was.identity), func(name string) bool { return alike(was.identity[name], will.identity[name]) })
+		changed := was.replacedFor(will)
 		loss := target.Finding{Node: was.node}
 		switch {
 		case was.copies == 0:
@@ -169,7 +177,7 @@ func (*driver) Losses(_ context.Context, _ target.Service, from, to *target.Tran
 		case will.kind != was.kind:
 			loss.Message = fmt.Sprintf("This %s would be deleted, with all that is stored on it.", what)
 		case len(changed) > 0:
-			loss.Message = fmt.Sprintf("This %s would be made anew, and lose all that is stored on it, since this changes: %s.", what, strings.Join(changed, ", "))
+			loss.Message = fmt.Sprintf("This %s would be made anew, and lose all that is stored on it, since this changes: %s.", what, prose.Name(strings.Join(changed, ", ")))
 		case will.copies < was.copies:
 			loss.Message = fmt.Sprintf("%d of the %d copies of this %s would be deleted, with all that is stored on them.", was.copies-will.copies, was.copies, what)
 		default:
@@ -178,4 +186,24 @@ func (*driver) Losses(_ context.Context, _ target.Service, from, to *target.Tran
 		losses = append(losses, loss)
 	}
 	return losses, nil
+}
+
+// Obstacles implements target.Driver.
+func (*driver) Obstacles(from, to *target.Translation) ([]target.Finding, error) {
+	before, err := stores(from)
+	if err != nil {
+		return nil, err
+	}
+	after, err := stores(to)
+	if err != nil {
+		return nil, err
+	}
+	var obstacles []target.Finding
+	for _, place := range sortedKeys(before) {
+		was, will := before[place], after[place]
+		if was.copies > 0 && will.size > 0 && will.size < was.size && len(was.replacedFor(will)) == 0 {
+			obstacles = append(obstacles, target.Shrunk(was.node))
+		}
+	}
+	return obstacles, nil
 }

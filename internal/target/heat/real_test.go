@@ -415,7 +415,7 @@ func connection(r *run) {
 }
 
 func wiki(r *run) {
-	status := r.apply(starter(r, "wiki-openstack", nil), target.Ready)
+	status := r.apply(starter(r, "wiki", nil), target.Ready)
 	if status.Outputs["address"] != "http://127.0.0.1/mediawiki/" {
 		r.Errorf("%+v", status)
 	}

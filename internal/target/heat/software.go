@@ -173,7 +173,7 @@ func (t *translator) checkSoftware(n *node) {
 	case slices.ContainsFunc(n.Lineage, isInstalled):
 		t.gap(target.Incomplete, n, "It is on none of this service's machines and has no installation steps, so nothing is created for it.")
 	default:
-		t.gap(target.Unrealisable, n, "OpenStack has nothing like it (%s), and it is on none of this service's machines.", n.Template.Type.ShortName())
+		t.gap(target.Unrealisable, n, "OpenStack has nothing like it, and it is on none of this service's machines.")
 	}
 }
 

@@ -108,6 +108,11 @@ func (n *node) mounts(l link) bool {
 	return mountPath(l) != nil && n.machine.scripted && len(linked(l.other.in, server)) == 1
 }
 
+// mountsItself reports whether a machine's own start-up data sees to the folder of a volume.
+func (n *node) mountsItself(l link) bool {
+	return slices.Contains(strings.Fields(text(userData(n))), text(mountPath(l)))
+}
+
 func (t *translator) attachVolumes(n *node) {
 	for _, l := range n.attachments() {
 		device := given(l.Properties["device"])
@@ -123,7 +128,7 @@ func (t *translator) attachVolumes(n *node) {
 				"fs_type", given(t.setting(n, "fs_type", given(l.Properties["fs_type"])), "ext4"))
 			mount := t.deploy(t.part(n, "mount."+l.other.name), n, n, t.builtInScript("mount"), inputs)
 			mount.after = []*resource{attached}
-		case mountPath(l) != nil:
+		case mountPath(l) != nil && !n.mountsItself(l):
 			t.note(n, "The disk %s is attached to it, but is not formatted or mounted.", l.other.Name)
 		}
 	}

@@ -224,7 +224,7 @@ func TestVolumes(t *testing.T) {
 func TestAutoscalingWiki(t *testing.T) {
 	translation := starter(t, "wiki-autoscaling", map[string]any{"web_processors": 2})
 	expectGaps(t, translation)
-	expectGaps(t, starter(t, "wiki-openstack", nil))
+	expectGaps(t, starter(t, "wiki", nil))
 	expect(t, translation.Document, "resources web_machine.group properties resource type", "OS::Heat::Stack")
 	expect(t, translation.Files["main.yaml"],
 		"resources web_machine.group properties min_size", "2", "resources web_machine.group properties max_size", "6",
@@ -300,15 +300,36 @@ func TestLosses(t *testing.T) {
 		want     string
 	}{
 		{first, shop.with(map[string]any{"cpus": 8, "password": "x", "greeting": "hi"}).translate(t), "[]"},
-		{first, shop.with(map[string]any{"system": "ubuntu"}).translate(t), "[{vm This machine would be made anew, and lose all that is stored on it, since this changes: image.}]"},
-		{first, copies(1), "[{disk This disk would be deleted"},
+		{first, shop.with(map[string]any{"system": "ubuntu"}).translate(t), "[vm: This machine would be made anew, and lose all that is stored on it, since this changes: image.]"},
+		{first, copies(1), "[disk: This disk would be deleted"},
 		{copies(2), copies(3), "[]"},
-		{copies(3), copies(2), "[{vm 1 of the 3 copies"},
+		{copies(3), copies(2), "[vm: 1 of the 3 copies"},
 		{wiki, starter(t, "wiki-autoscaling", map[string]any{"fewest_machines": 1, "storage": "30 GB"}), "[]"},
 	} {
-		losses, err := driver.Losses(t.Context(), target.Service{}, c.from, c.to)
+		losses, err := driver.Losses(c.from, c.to)
 		if got := fmt.Sprint(losses); err != nil || !strings.HasPrefix(got, c.want) {
 			t.Errorf("got %s, %v; want %s", got, err, c.want)
+		}
+	}
+}
+
+func TestTheStarterMachineKeepsItselfAndItsDisk(t *testing.T) {
+	driver, err := heat.Kind{}.Open(heat.CloudsYAML(heat.Fields{AuthURL: "https://cloud.invalid", CredentialID: "a", CredentialSecret: "b"}))
+	must(t, err)
+	machine := func(disks int, size string) *target.Translation {
+		inputs := map[string]any{"data_disks": disks, "data_size": size, "ssh_key": "ssh-ed25519 AAAA ada: #1"}
+		return translate(t, starterItem(t, "virtual-machine/virtual-machine"), inputs, nil)
+	}
+	bare, small, large := machine(0, "10 GB"), machine(1, "10 GB"), machine(1, "20 GB")
+	expectGaps(t, small)
+	expect(t, []byte(find(parse(t, small.Document), "resources server properties user_data").(string)),
+		"ssh_authorized_keys", `["ssh-ed25519 AAAA ada: #1"]`)
+	if losses, err := driver.Losses(bare, small); len(losses) > 0 || err != nil {
+		t.Errorf("adding a disk loses %v, %v", losses, err)
+	}
+	for to, want := range map[*target.Translation]int{bare: 0, small: 1, large: 0, machine(1, "1 TB"): 0} {
+		if obstacles, err := driver.Obstacles(large, to); len(obstacles) != want || err != nil {
+			t.Errorf("got %v, %v; want %d for\n%s", obstacles, err, want, to.Document)
 		}
 	}
 }

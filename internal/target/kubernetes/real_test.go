@@ -146,7 +146,7 @@ func TestRealLifeOfAService(t *testing.T) {
 	// A new password reaches only Secrets, and must still restart the pods. A Job cannot be changed in place.
 	job := r.only("jobs")
 	second := r.translate(shop, values{"password": "marlin", "migration": "example.org/migrate:2"})
-	r.wantFindings(must(r.driver.Losses(t.Context(), r.service, first, second)))
+	r.wantFindings(must(r.driver.Losses(first, second)))
 	if phase := must(r.driver.Observe(t.Context(), r.service, second)).Phase; phase != target.Pending {
 		t.Errorf("a change that is not applied is %s", phase)
 	}
@@ -156,7 +156,7 @@ func TestRealLifeOfAService(t *testing.T) {
 	}
 
 	third := r.translate(nodes(t, deployment("web", "example.org/shop:2", "", "")), nil)
-	r.wantFindings(must(r.driver.Losses(t.Context(), r.service, second, third)), "uploads: .*is deleted", "db: .*is deleted")
+	r.wantFindings(must(r.driver.Losses(second, third)), "uploads: .*is deleted", "db: .*is deleted")
 	r.realise(third, target.Ready)
 	if now := r.only("deployments"); now.GetUID() != web.GetUID() || dig(now.Object, "spec.template.spec.volumes") != nil {
 		t.Errorf("the Deployment was replaced, or kept old fields: %v", now)
@@ -172,7 +172,7 @@ func TestRealLifeOfAService(t *testing.T) {
 
 func TestRealDriftAndRepair(t *testing.T) {
 	r := newRun(t)
-	translation := r.translate(load(t, "../../../catalog/starter/items/web-on-kubernetes/service.yaml"),
+	translation := r.translate(load(t, "../../../catalog/starter/items/web-on-kubernetes/web-on-kubernetes.yaml"),
 		values{"secret_key": "swordfish", "domains": []any{"a.example.org"}})
 	r.realise(translation, target.Ready)
 	r.Patch("services", r.only("services").GetName(), `{"metadata": {"labels": {"billing": "42"}}}`)

@@ -3,13 +3,18 @@ package kubernetes
 import (
 	"context"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"libretto/internal/target"
 )
+
+// Holds implements target.Driver.
+func (c *Cluster) Holds(ctx context.Context, s target.Service) (bool, error) {
+	objects, err := c.owned(ctx, s)
+	return len(objects) > 0, err
+}
 
 // Remove implements target.Driver.
 func (c *Cluster) Remove(ctx context.Context, s target.Service) (gone bool, err error) {
@@ -79,46 +84,4 @@ func (c *Cluster) strangerIn(ctx context.Context, s target.Service, container fi
 func isStandard(live fields) bool {
 	title := titleOf(live)
 	return title == "ServiceAccount default" || title == "ConfigMap kube-root-ca.crt"
-}
-
-// holdsData reports whether stored data may go with an object. Of a custom kind that cannot be known.
-func holdsData(manifest fields) bool {
-	kind := kindOf(manifest)
-	switch kind {
-	case kindClaim, kindVolume, kindNamespace, kindDefinition:
-		return true
-	case kindStatefulSet:
-		return len(items(manifest, "spec", "volumeClaimTemplates")) > 0
-	}
-	_, group, _ := strings.Cut(kind, ".")
-	return strings.Contains(group, ".") && !slices.Contains([]string{rbacGroup, "networking.k8s.io", "gateway.networking.k8s.io"}, group)
-}
-
-// Losses implements target.Driver. An object with stored data is never replaced, so only pruning loses any.
-func (c *Cluster) Losses(_ context.Context, _ target.Service, from, to *target.Translation) ([]target.Finding, error) {
-	before, err := objectsOf(from)
-	if err != nil {
-		return nil, err
-	}
-	after := map[string]fields{}
-	if to != nil {
-		objects, err := objectsOf(to)
-		if err != nil {
-			return nil, err
-		}
-		for _, o := range objects {
-			after[idOf(o.Manifest)] = o.Manifest
-		}
-	}
-	var losses []target.Finding
-	for _, o := range before {
-		switch kept := after[idOf(o.Manifest)]; {
-		case !holdsData(o.Manifest):
-		case kept == nil:
-			losses = append(losses, target.Finding{Node: o.Node, Message: "The " + titleOf(o.Manifest) + " is deleted, with any data that it holds."})
-		case field[string](kept, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete" && replicasOf(kept) < replicasOf(o.Manifest):
-			losses = append(losses, target.Finding{Node: o.Node, Message: "The " + titleOf(o.Manifest) + " gets fewer pods, and the disks of the others are deleted."})
-		}
-	}
-	return losses, nil
 }

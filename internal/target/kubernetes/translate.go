@@ -277,7 +277,7 @@ func (t *translator) build(p *part) {
 		if p.is("tosca.nodes.Compute") {
 			t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes runs containers, and makes no servers.")
 		} else {
-			t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes has nothing like it (%s).", p.Template.Type.ShortName())
+			t.gaps.Add(target.Unrealisable, p.ID, "Kubernetes has nothing like it.")
 		}
 	case existing, podTemplate:
 	}

@@ -1,11 +1,11 @@
 tosca_definitions_version: tosca_2_0
 
 metadata:
-  display_name: Autoscaling wiki on OpenStack
+  display_name: Autoscaling wiki
   summary: MediaWiki behind a load balancer, on as many machines as its readers need.
   category: Applications
   icon: scaling
-  keywords: mediawiki mariadb heat octavia load balancer elastic
+  keywords: mediawiki mariadb openstack heat octavia load balancer elastic
   order: 10
   sections:
     Your wiki: ""

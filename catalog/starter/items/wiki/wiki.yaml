@@ -1,23 +1,30 @@
 tosca_definitions_version: tosca_2_0
 
 metadata:
-  display_name: Wiki on OpenStack
-  summary: MediaWiki on machines of its own, installed and ready to sign in to.
+  display_name: Team wiki
+  summary: MediaWiki for your team's notes and how-tos, installed and ready to sign in to.
   category: Applications
-  icon: cloud
-  keywords: mediawiki mariadb heat documentation knowledge
-  order: 9
+  icon: book-open
+  keywords: documentation knowledge notes pages mediawiki mariadb openstack heat
+  order: 2
   sections:
     Your wiki: ""
     Passwords: They are stored encrypted, and only your team can reveal them.
     Size: You can change this later.
+  presets:
+    team:
+      description: Up to about 50 people.
+      values: {web_processors: 1, storage: 20 GB}
+    department:
+      description: Up to about 1,000 people.
+      values: {web_processors: 4, storage: 200 GB}
 
 description: |
-  MediaWiki, set up on an OpenStack cloud.
+  A place for what your team knows: pages that anyone can edit, with their history.
 
   ## What is included
 
-  - A web machine with a public address.
+  - MediaWiki, on a web machine with a public address.
   - A database machine that only the wiki can reach, with a disk of its own for the pages.
 
   ## Before you order
@@ -25,7 +32,7 @@ description: |
   The wiki answers on plain HTTP, at an address that anyone can reach. Put it behind
   your own TLS proxy before it holds anything confidential. Uploads are turned off.
 
-  The cloud needs an image of Debian 12 with Heat's software agents.
+  It runs on an OpenStack cloud that has an image of Debian 12 with Heat's software agents.
 
 imports:
   - profile: org.oasis-open.simple:2.0

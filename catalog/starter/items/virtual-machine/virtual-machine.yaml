@@ -10,7 +10,7 @@ metadata:
   sections:
     Size: You can change this later.
     System: ""
-    Data disk: A second disk keeps your files apart from the system.
+    Data disk: A second disk, at /data, keeps your files apart from the system.
   presets:
     small:
       description: 1 processor and 2 GB, for trying things out.
@@ -27,12 +27,18 @@ description: |
 
   - Start from a **preset**, or choose the processors, memory and disk yourself.
   - Pick Ubuntu, Debian or Rocky Linux.
-  - Add a **data disk** now or later.
+  - Add a **data disk** now or later. It is formatted, and mounted at `/data`.
 
-  The service's page shows the server's address once it has one.
+  The service's page shows the server's address once it has one. Sign in there with SSH, from a private network.
 
 imports:
   - profile: org.oasis-open.simple:2.0
+
+node_types:
+  LinuxServer:
+    derived_from: Compute
+    properties:
+      user_data: {type: string, description: What cloud-init does at the first start.}
 
 service_template:
   inputs:
@@ -63,6 +69,15 @@ service_template:
         section: System
         control: radio
         choices: {ubuntu: Ubuntu, debian: Debian, rocky: Rocky Linux}
+    ssh_key:
+      type: string
+      description: The line in a file such as ~/.ssh/id_ed25519.pub. Without one, only the cloud's own key lets you in.
+      default: ""
+      validation: {$matches: [$value, "^((ssh|ecdsa|sk)-[a-z0-9@.-]+ [A-Za-z0-9+/]+=*( [ -&(-~]*)?)?$"]}
+      metadata:
+        label: Public SSH key
+        section: System
+        placeholder: ssh-ed25519 AAAA…
     data_disks:
       type: integer
       default: 0
@@ -78,17 +93,36 @@ service_template:
       validation:
         $and: [{$greater_or_equal: [$value, 1 GB]}, {$less_or_equal: [$value, 4 TB]}]
       metadata: {label: Size of the data disk, section: Data disk, when: data_disks == 1}
-    data_folder:
-      type: string
-      description: Where your team will mount it, such as /data. The disk comes blank.
-      default: /data
-      validation: {$matches: [$value, "^(/[A-Za-z0-9_-]+)+$"]}
-      metadata: {label: Folder, section: Data disk, when: data_disks == 1}
 
   node_templates:
     server:
-      type: Compute
+      type: LinuxServer
+      properties:
+        # This is the same with and without a data disk, so that adding one keeps the machine.
+        # A cloud's disk is known by the id in its serial number, and is formatted only if it is blank.
+        user_data:
+          $concat:
+            - |
+              #cloud-config
+              write_files:
+                - path: /etc/udev/rules.d/90-data-disk.rules
+                  content: >
+                    ACTION!="remove", SUBSYSTEM=="block", ENV{DEVTYPE}=="disk", ENV{ID_SERIAL}=="*????????-????-????-*",
+                    ENV{ID_PART_TABLE_TYPE}=="", SYMLINK+="data-disk", ENV{SYSTEMD_WANTS}+="data.mount"
+                - path: /etc/fstab
+                  append: true
+                  content: |
+                    /dev/data-disk /data ext4 noauto,nofail,x-systemd.makefs,x-systemd.growfs 0 0
+              runcmd:
+                - systemctl daemon-reload
+                - udevadm control --reload
+                - udevadm trigger --subsystem-match=block
+            - "ssh_authorized_keys: ['"
+            - {$get_input: ssh_key}
+            - "']"
       capabilities:
+        endpoint:
+          properties: {port: 22}
         host:
           properties:
             num_cpus: {$get_input: processors}
@@ -105,7 +139,7 @@ service_template:
             relationship:
               type: AttachesTo
               properties:
-                location: {$get_input: data_folder}
+                location: /data
 
     # A count of 0 or 1 is how a node becomes optional.
     data_disk:

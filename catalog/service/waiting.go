@@ -1,0 +1,74 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"libretto/internal/auth"
+	"libretto/internal/fault"
+	"libretto/internal/store"
+	"libretto/internal/target"
+)
+
+// resumeWaiting lets waiting services go on once the inventory has what they need, until
+// ctx ends. Any number of processes may do so at once, as only one can store a revision.
+func (s *Services) resumeWaiting(ctx context.Context) {
+	var swept time.Time
+	var sweptTick int64
+	for pause := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(max(pause, time.Second)):
+		}
+		began := time.Now()
+		tick, err := s.inventory.Tick(ctx)
+		// What held a service back may also have been its target, or an error.
+		if err == nil && (tick != sweptTick || time.Since(swept) > lookAgain) {
+			swept, sweptTick, err = began, tick, s.resumeAll(ctx)
+		}
+		logFailure(ctx, "waiting services are held up", err)
+		// However many wait, they take little of a processor.
+		pause = min(9*time.Since(began), time.Minute)
+	}
+}
+
+// resumeAll tries each waiting service, the oldest first.
+func (s *Services) resumeAll(ctx context.Context) error {
+	ids, err := store.Column[string](ctx, s.db, `SELECT id FROM services WHERE state = $1 ORDER BY id`, string(target.Waiting))
+	for _, id := range ids {
+		// A refusal is for the service's team, whose page leads to it.
+		if failure := s.resume(ctx, id); fault.IsFailure(failure) && !errors.Is(failure, errStays) {
+			err = failure
+		}
+	}
+	return err
+}
+
+var errStays = errors.New("the service stays as it is")
+
+func (s *Services) resume(ctx context.Context, id string) error {
+	actor := auth.System()
+	propose := func() (*Proposal, error) {
+		found, err := s.Get(ctx, actor, id)
+		if err != nil {
+			return nil, err
+		}
+		if found.State != target.Waiting {
+			return nil, errStays
+		}
+		// Unlike a refresh, this keeps the building blocks that the team has seen.
+		p, err := s.propose(ctx, found, Change{Kind: KindInputs}, nil, planning{actor: asMember(actor, found.Team)})
+		if err != nil {
+			return nil, err
+		}
+		if p.Plan().Waits() {
+			return nil, errStays
+		}
+		p.kind, p.note = KindRefresh, "Went on, as what it waited for exists now"
+		return p, nil
+	}
+	_, err := s.commit(ctx, actor, request{}, propose)
+	return err
+}
