@@ -14,7 +14,7 @@ NODE_BIN := node_modules/.bin
 # PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
 PACKAGES ?= ./...
 
-.PHONY: run build test test-postgres test-targets bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
+.PHONY: run build test test-postgres test-targets soak bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
 
 run:
 	go run ./cmd/libretto serve
@@ -29,11 +29,16 @@ test:
 test-postgres:
 	internal/store/storetest/server.sh with go test -count 1 -timeout 10m $(DATABASE_PACKAGES)
 
-DATABASE_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/store/ && !/e2e/ { print $$1 }')
+DATABASE_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/store/ && !/cmd\// { print $$1 }')
 
 # Needs bash, and once: internal/target/heat/server.sh install (as root) and internal/target/kubernetes/server.sh install.
 test-targets:
 	internal/target/with-servers.sh go test -count 1 -timeout 10m -parallel 8 -run Real ./internal/target/... ./cmd/libretto/e2e
+
+# Twelve minutes: a crowd under the race detector, which needs a C compiler, and then the level of memory.
+soak:
+	GOFLAGS=-race go test -count 1 -v -run Soak ./cmd/libretto/endurance -soak 2m -level=false
+	go test -count 1 -v -timeout 20m -run Soak ./cmd/libretto/endurance -soak 10m
 
 bench:
 	go test -p 1 -run '^$$' -bench '^BenchmarkBudget' -timeout 30m $(PACKAGES)

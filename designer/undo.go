@@ -16,6 +16,7 @@ import (
 const (
 	typingPause     = time.Second
 	maxStepEntries  = 40
+	maxSteps        = 1000 // that a person can undo
 	maxStackEntries = 5000 // how far back in a person's entries their steps are looked for
 )
 
@@ -69,7 +70,7 @@ func (s *stack) follow(e entry) {
 
 func pushed(steps []step, e entry) []step {
 	if len(steps) == 0 || steps[len(steps)-1].id != e.Step {
-		steps = append(steps, step{id: e.Step, summary: e.Summary, open: e.Typed && e.Kind == kindDo})
+		steps = append(steps[max(len(steps)-maxSteps+1, 0):], step{id: e.Step, summary: e.Summary, open: e.Typed && e.Kind == kindDo})
 	}
 	top := &steps[len(steps)-1]
 	top.revisions, top.at = append(top.revisions, e.Revision), e.At

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"encoding/json"
-	"log/slog"
 	"net/http"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"libretto/designer"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/logs"
 	"libretto/internal/tosca/csar"
 )
 
@@ -88,12 +88,9 @@ func (l *liveConnection) work(ctx context.Context, fn func(context.Context, auth
 		return true
 	case ctx.Err() != nil:
 		l.hangUp(websocket.CloseServiceRestart, "")
-	case fault.Is(err, fault.Unavailable):
-		slog.WarnContext(ctx, "live connection ended", "error", err)
-		l.hangUp(websocket.CloseTryAgainLater, fault.Message(err))
 	case fault.IsFailure(err):
-		slog.ErrorContext(ctx, "live connection failed", "error", err)
-		l.hangUp(websocket.CloseInternalServerErr, fault.Message(err))
+		logs.Failure(ctx, "live connection failed", err)
+		l.hangUp(websocket.CloseTryAgainLater, fault.Message(err))
 	default:
 		l.hangUp(websocket.ClosePolicyViolation, fault.Message(err))
 	}

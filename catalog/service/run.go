@@ -11,6 +11,7 @@ import (
 
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/logs"
 	"libretto/internal/store"
 )
 
@@ -26,7 +27,7 @@ func (s *Services) Run(ctx context.Context) {
 	working.Go(func() { s.resumeWaiting(ctx) })
 	for ctx.Err() == nil {
 		worked, err := s.runUpgrades(ctx)
-		logFailure(ctx, "a bulk upgrade is held up", err)
+		logs.Failure(ctx, "a bulk upgrade is held up", err)
 		if !worked {
 			s.wake.Wait(ctx, lookAgain)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"libretto/catalog/inventory"
 	"libretto/internal/fault"
+	"libretto/internal/logs"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -79,7 +80,7 @@ func (w *worker) explain(ctx context.Context, j *job, err error) (mayPass bool) 
 	case fault.Is(err, fault.Unavailable):
 		failure = &target.Error{Message: fault.Message(err), Temporary: true}
 	case fault.IsFailure(err):
-		logFailure(ctx, "a step on a target has failed", err, "service", j.scope.ID)
+		logs.Failure(ctx, "a step on a target has failed", err, "service", j.scope.ID)
 		failure = &target.Error{Message: "Something went wrong in Libretto. Its log says what.", Temporary: true}
 	default:
 		failure = &target.Error{Message: firstMessage(err)}

@@ -7,6 +7,7 @@ import (
 
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/logs"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -28,7 +29,7 @@ func (s *Services) resumeWaiting(ctx context.Context) {
 		if err == nil && (tick != sweptTick || time.Since(swept) > lookAgain) {
 			swept, sweptTick, err = began, tick, s.resumeAll(ctx)
 		}
-		logFailure(ctx, "waiting services are held up", err)
+		logs.Failure(ctx, "waiting services are held up", err)
 		// However many wait, they take little of a processor.
 		pause = min(9*time.Since(began), time.Minute)
 	}

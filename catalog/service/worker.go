@@ -2,10 +2,10 @@ package service
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"time"
 
+	"libretto/internal/logs"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -76,7 +76,7 @@ func (w *worker) run(ctx context.Context) {
 		if err == nil {
 			queued, err = store.Value[bool](ctx, w.db, `SELECT EXISTS (SELECT 1 FROM deployments WHERE due_at IS NOT NULL)`)
 		}
-		logFailure(ctx, "work on targets is held up", err)
+		logs.Failure(ctx, "work on targets is held up", err)
 		switch {
 		case err != nil:
 			w.wake.Wait(ctx, w.lease/4)
@@ -85,12 +85,6 @@ func (w *worker) run(ctx context.Context) {
 		default:
 			w.wake.Wait(ctx, w.lease)
 		}
-	}
-}
-
-func logFailure(ctx context.Context, message string, err error, attributes ...any) {
-	if err != nil && ctx.Err() == nil {
-		slog.ErrorContext(ctx, message, append(attributes, "error", err)...)
 	}
 }
 
@@ -142,14 +136,14 @@ func (w *worker) take(ctx context.Context, j *job) {
 	var renewing sync.WaitGroup
 	renewing.Go(func() { w.renew(leased, j, cancel) })
 	err := w.step(leased, j)
-	logFailure(leased, "a step on a target could not be noted", err, "service", j.scope.ID)
+	logs.Failure(leased, "a step on a target could not be noted", err, "service", j.scope.ID)
 	cancel()
 	renewing.Wait()
 	if err == nil || ctx.Err() != nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), w.lease)
 		defer cancel()
 		_, err = w.extend(last, j, 0)
-		logFailure(ctx, "a lease could not be given back", err, "service", j.scope.ID)
+		logs.Failure(ctx, "a lease could not be given back", err, "service", j.scope.ID)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"context"
 	"io"
 	"log/slog"
+
+	"libretto/internal/fault"
 )
 
 // Format is how lines are written.
@@ -24,6 +26,19 @@ func New(to io.Writer, format Format, level slog.Level) *slog.Logger {
 		return slog.New(withRequestID{slog.NewJSONHandler(to, options)})
 	}
 	return slog.New(withRequestID{slog.NewTextHandler(to, options)})
+}
+
+// Failure logs an error of work that goes on or is tried again, unless ctx has ended and so caused it.
+// What is merely unavailable is a warning.
+func Failure(ctx context.Context, message string, err error, attributes ...any) {
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	level := slog.LevelError
+	if fault.Is(err, fault.Unavailable) {
+		level = slog.LevelWarn
+	}
+	slog.Log(ctx, level, message, append(attributes, "error", err)...)
 }
 
 type requestKey struct{}

@@ -28,6 +28,7 @@ type Portal struct {
 
 	t       testing.TB
 	flags   []string
+	wrapper []string
 	address string
 	process *exec.Cmd
 	output  *bufio.Scanner
@@ -109,7 +110,8 @@ func (p *Portal) launch() (running bool) {
 }
 
 func (p *Portal) command(ctx context.Context, args []string) *exec.Cmd {
-	return exec.CommandContext(ctx, Binary(p.t), append(slices.Clip(args), "--data", p.Dir, "--database", p.Database)...)
+	line := slices.Concat(p.wrapper, []string{Binary(p.t)}, args, []string{"--data", p.Dir, "--database", p.Database})
+	return exec.CommandContext(ctx, line[0], line[1:]...)
 }
 
 // printedLink returns the link that ends the portal's next line of output, or "" if it has stopped.
@@ -150,6 +152,13 @@ func (p *Portal) Restart() {
 	if !p.launch() {
 		p.t.Fatalf("the portal stopped:\n%s", withoutRoutine(p.Log()))
 	}
+}
+
+// RestartUnder is Restart through a command that ends by becoming the program named in its further arguments.
+func (p *Portal) RestartUnder(wrapper ...string) {
+	p.t.Helper()
+	p.wrapper = wrapper
+	p.Restart()
 }
 
 // Run runs another command on the portal's installation, and returns its output.

@@ -1,3 +1,4 @@
+import { toast } from "../app";
 import { byId, part } from "./dom";
 import type { Editor } from "./editor";
 import { views } from "./link";
@@ -15,6 +16,11 @@ export function showBar(editor: Editor): void {
     status.textContent = text;
   };
   connection.changed.listen(showStatus);
+  let trouble = "";
+  connection.changed.listen(() => {
+    if (connection.trouble && connection.trouble !== trouble) toast(connection.trouble, "danger");
+    trouble = connection.trouble;
+  });
   documents.edited.listen(showStatus);
   window.addEventListener("beforeunload", (event) => {
     if (unsaved() && connection.state !== "closed") event.preventDefault();
@@ -43,6 +49,8 @@ export function showBar(editor: Editor): void {
 }
 
 function statusOf({ connection }: Editor, unsaved: boolean): [state: string, text: string] {
+  const retrying = connection.state === "online" || connection.state === "offline";
+  if (retrying && unsaved && connection.trouble) return ["offline", "Not saved yet, keep this tab open"];
   switch (connection.state) {
     case "connecting":
       return ["busy", "Connecting…"];

@@ -12,6 +12,7 @@ interface Pending {
 
 const firstRetry = 250;
 const slowestRetry = 5000;
+const tryAgainLater = 1013;
 
 /** The WebSocket to a draft's room. It reconnects by itself, and sends again what got no answer. */
 export class Connection {
@@ -21,6 +22,8 @@ export class Connection {
   readonly changed = new Signal();
   state: ConnectionState = "connecting";
   revision: number | undefined;
+  /** Why the server last hung up, until it has saved something again. */
+  trouble = "";
 
   private socket: WebSocket | undefined;
   private readonly pending = new Map<number, Pending>();
@@ -46,7 +49,8 @@ export class Connection {
     this.socket.onmessage = (event: MessageEvent<string>) => {
       this.receive(JSON.parse(event.data) as Message);
     };
-    this.socket.onclose = () => {
+    this.socket.onclose = ({ code, reason }) => {
+      if (code === tryAgainLater) this.trouble = reason;
       void this.reconnect();
     };
   }
@@ -88,9 +92,10 @@ export class Connection {
     }
     if (message.type === "welcome" || message.type === "resumed") {
       this.state = "online";
-      this.retry = firstRetry;
+      if (!this.trouble) this.retry = firstRetry;
       for (const [id, { op }] of this.pending) this.send({ type: "op", id, op });
     }
+    if (message.type === "done") this.trouble = "";
     if (message.type === "closed") this.state = "closed";
     this.answer(message);
     this.received.emit(message);

@@ -1,0 +1,60 @@
+package endurance
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"libretto/internal/portaltest"
+	"libretto/internal/store"
+	"libretto/internal/store/storetest"
+)
+
+// usual has more buyers than seats for them.
+var usual = mix{drafts: 2, editorsEach: 3, publishers: 1, buyers: 4, seats: 8, pause: 3 * time.Millisecond}
+
+func onSQLite(t *testing.T) store.Location { return store.Location{Dir: t.TempDir()} }
+
+func onPostgres(t *testing.T) store.Location {
+	return store.Location{Dir: t.TempDir(), URL: storetest.StartPostgres(t).URL}
+}
+
+func TestAHundredKillsLoseNothing(t *testing.T) {
+	for name, place := range map[string]func(*testing.T) store.Location{"SQLite": onSQLite, "PostgreSQL": onPostgres} {
+		t.Run(name, func(t *testing.T) {
+			portal := portaltest.StartAt(t, place(t), "--log-level=warn")
+			c := newCrowd(t, usual, portal)
+			c.start()
+			moments := rand.New(rand.NewPCG(1, 2))
+			for range 100 {
+				c.awaitProgress()
+				time.Sleep(time.Duration(moments.IntN(20_000)) * time.Microsecond)
+				portal.Restart()
+			}
+			c.finish()
+			c.audit(portal)
+			c.auditTables(portal.Location())
+		})
+	}
+}
+
+func TestReplicasConvergeWhileOneIsKilled(t *testing.T) {
+	first := portaltest.StartAt(t, onPostgres(t), "--log-level=warn")
+	second := first.Replica()
+	c := newCrowd(t, usual, first, second)
+	c.start()
+	for round := range 10 {
+		for range 3 {
+			c.awaitProgress()
+		}
+		victim := []*portaltest.Portal{first, second}[round%2]
+		victim.Kill()
+		c.awaitProgress()
+		victim.Restart()
+	}
+	eventually(t, "an order has found no seat", func() bool { return c.refusals.Load() > 0 })
+	first.Kill()
+	c.finish()
+	c.audit(second)
+	c.auditTables(second.Location())
+}
