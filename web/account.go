@@ -19,6 +19,9 @@ func (s *Server) accountRoutes() {
 
 func (s *Server) showAccount(c echo.Context, page accounts.Own, refusal error) (err error) {
 	ctx, actor := caller(c)
+	if page.User, err = s.accounts.Managed(ctx, actor, actor.ID); err != nil {
+		return err
+	}
 	if page.Tokens, err = s.accounts.Tokens(ctx, actor, actor.ID); err != nil {
 		return err
 	}

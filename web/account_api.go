@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -25,11 +26,15 @@ type teamName struct {
 
 type tokenRequest struct {
 	Label string `json:"label,omitempty"`
-	Days  int    `json:"days,omitempty" doc:"The days after which it expires. By default it does not."`
+	Days  *int   `json:"days,omitempty" doc:"The days after which it expires: by default 90, and with 0 never."`
 }
 
 type tokenSecret struct {
 	Token string `json:"token" doc:"Shown only this once."`
+}
+
+type passwordLink struct {
+	Link string `json:"link" doc:"Works once, within a week."`
 }
 
 type auditPage struct {
@@ -71,6 +76,11 @@ func (s *Server) userAPI() {
 		}) (*body[account.User], error) {
 			return answer(s.accounts.SetAccess(ctx, actor, in.User, in.Body))
 		})
+	endpoint(s, auth.Admin, huma.Operation{OperationID: "add-password-link", Method: http.MethodPost, Path: "/users/{user}/password-link", Summary: "Make a link on which a user chooses a new password", DefaultStatus: http.StatusCreated},
+		func(ctx context.Context, actor auth.Actor, in *userPath) (*body[passwordLink], error) {
+			secret, err := s.accounts.NewPasswordLink(ctx, actor, in.User)
+			return answer(passwordLink{Link: s.config.Link(PasswordPath(secret))}, err)
+		})
 }
 
 func (s *Server) tokenAPI() {
@@ -84,7 +94,7 @@ func (s *Server) tokenAPI() {
 			User string `path:"user"`
 			Body tokenRequest
 		}) (*body[tokenSecret], error) {
-			secret, err := s.accounts.AddToken(ctx, actor, in.User, in.Body.Label, in.Body.Days)
+			secret, err := s.accounts.AddToken(ctx, actor, in.User, in.Body.Label, *cmp.Or(in.Body.Days, new(account.DefaultTokenDays)))
 			return answer(tokenSecret{Token: secret}, err)
 		})
 	endpoint(s, auth.Consumer, huma.Operation{OperationID: "revoke-token", Method: http.MethodDelete, Path: "/users/{user}/tokens/{token}", Summary: "Revoke an API token", Description: whose},

@@ -92,7 +92,7 @@ func (s *Server) showNewLink(c echo.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.showUser(c, id, accounts.Managed{NewLink: c.Scheme() + "://" + c.Request().Host + PasswordPath(secret)})
+	return s.showUser(c, id, accounts.Managed{NewLink: s.link(c, PasswordPath(secret))})
 }
 
 func (s *Server) changeUser(c echo.Context) error {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/labstack/echo/v4"
+
+	"libretto/internal/auth/sso"
 )
 
 // Config is what an operator decides about a portal.
@@ -20,6 +22,8 @@ type Config struct {
 	Listening Origin
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
+	// SSO describes the provider of single sign-on, if there is one.
+	SSO sso.Config
 	// MaxRequests is how many requests are worked on at a time; 0 is the usual number.
 	MaxRequests int
 	// Version is that of the program.

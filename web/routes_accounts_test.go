@@ -8,6 +8,7 @@ func init() {
 		"GET /static/*",
 		"GET /api/v1/openapi.json",
 		"GET /sign-in", "POST /sign-in", "POST /sign-out",
+		"GET /sign-in/oidc", "GET /sign-in/oidc/callback",
 		"GET /setup/:secret", "POST /setup/:secret",
 		"GET /password/:secret", "POST /password/:secret",
 	)
@@ -26,7 +27,7 @@ func init() {
 		"POST /admin/teams/:team/members", "POST /admin/teams/:team/remove",
 		"GET /admin/hosts", "POST /admin/hosts", "POST /admin/hosts/remove",
 		"GET /api/v1/audit",
-		"GET /api/v1/users", "POST /api/v1/users", "PUT /api/v1/users/:user",
+		"GET /api/v1/users", "POST /api/v1/users", "PUT /api/v1/users/:user", "POST /api/v1/users/:user/password-link",
 		"GET /api/v1/teams", "POST /api/v1/teams", "DELETE /api/v1/teams/:team",
 	)
 }

@@ -41,9 +41,6 @@ func (s *Server) serviceRoutes() {
 	s.serviceAPI()
 }
 
-// Work does the portal's background work until ctx ends.
-func (s *Server) Work(ctx context.Context) { s.services.Run(ctx) }
-
 // fromQuery reads the parameters of an address into the fields that the API reads them into.
 func fromQuery[T any](c echo.Context) (T, error) {
 	var value T

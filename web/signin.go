@@ -11,7 +11,12 @@ import (
 	"libretto/views/accounts"
 )
 
-const signInPath = "/sign-in"
+const (
+	signInPath = "/sign-in"
+	// markCookie holds the Mark of an account.Client.
+	markCookie   = "libretto_browser"
+	markLifetime = 365 * 24 * time.Hour
+)
 
 // SetupPath returns the path of the one-time link that creates the first admin.
 func SetupPath(secret string) string { return "/setup/" + secret }
@@ -22,6 +27,7 @@ func PasswordPath(secret string) string { return "/password/" + secret }
 func (s *Server) signInRoutes() {
 	s.get(signInPath, anyone, s.showSignIn)
 	s.post(signInPath, anyone, s.signIn)
+	s.ssoRoutes()
 	s.post("/sign-out", anyone, s.signOut)
 	s.get(SetupPath(":secret"), anyone, s.showSetup)
 	s.post(SetupPath(":secret"), anyone, s.setUp)
@@ -39,13 +45,16 @@ func (s *Server) showSignIn(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, accounts.SignIn(submitted(c, nil), needsSetup))
+	page := s.entrance(c, submitted(c, nil))
+	page.NeedsSetup = needsSetup
+	return render(c, accounts.SignIn(page))
 }
 
 func (s *Server) signIn(c echo.Context) error {
-	session, err := s.accounts.SignIn(c.Request().Context(), c.FormValue("name"), c.FormValue("password"))
+	from := account.Client{Address: c.RealIP(), Mark: cookie(c.Request(), markCookie)}
+	session, err := s.accounts.SignIn(c.Request().Context(), from, c.FormValue("name"), c.FormValue("password"))
 	if err != nil {
-		return renderRefusal(c, err, accounts.SignIn(submitted(c, err), false))
+		return renderRefusal(c, err, accounts.SignIn(s.entrance(c, submitted(c, err))))
 	}
 	return startSession(c, session, localPath(c.FormValue("next")), "")
 }
@@ -94,8 +103,11 @@ func (s *Server) usePasswordLink(c echo.Context) error {
 	return startSession(c, session, "/catalog", "Your password is set.")
 }
 
-func startSession(c echo.Context, session, path, flash string) error {
-	setCookie(c, sessionCookie, session, account.SessionLifetime)
+func startSession(c echo.Context, admission account.Admission, path, flash string) error {
+	setCookie(c, sessionCookie, admission.Session, admission.Lifetime)
+	if admission.Mark != "" {
+		setCookie(c, markCookie, admission.Mark, markLifetime)
+	}
 	return redirect(c, path, flash)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"libretto/internal/auth/sso"
 	"libretto/internal/logs"
 	"libretto/internal/secret"
 	"libretto/internal/store"
@@ -29,6 +30,7 @@ func init() { register("serve", "Run the portal.", &serveCmd{}) }
 type serveCmd struct {
 	Listen string     `help:"The address to listen on (default ${default})." default:"127.0.0.1:8080" placeholder:"HOST:PORT"`
 	URL    web.Origin `help:"The address at which people reach the portal, such as https://portal.example.org." placeholder:"URL"`
+	OIDC   oidcFlags  `embed:"" prefix:"oidc-" group:"Single sign-on:"`
 	dataFlags
 	tlsFlags
 	TrustedProxy  []netip.Prefix `help:"The networks of the proxies whose X-Forwarded-For is believed (default: loopback)." default:"127.0.0.0/8,::1/128" placeholder:"CIDR"`
@@ -88,7 +90,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if public.TLSConfig, err = c.tlsConfig(); err != nil {
 		return err
 	}
-	config := web.Config{URL: c.URL, Listening: public.origin(), TrustedProxies: c.TrustedProxy, MaxRequests: int(c.MaxRequests), Version: version}
+	config := web.Config{URL: c.URL, Listening: public.origin(), TrustedProxies: c.TrustedProxy, SSO: sso.Config(c.OIDC), MaxRequests: int(c.MaxRequests), Version: version}
 	return c.withStore(ctx, func(db *store.DB) error {
 		keeper, err := secret.Load(ctx, db, c.keyFile())
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+	"text/tabwriter"
 
 	"libretto/internal/auth"
 	"libretto/internal/auth/account"
@@ -16,8 +18,11 @@ import (
 func init() { register("user", "Manage users.", &userCmd{}) }
 
 type userCmd struct {
-	Add  userAddCmd  `cmd:"" help:"Add a user."`
-	Link userLinkCmd `cmd:"" help:"Print a one-time link on which a user chooses a new password."`
+	Add     userAddCmd     `cmd:"" help:"Add a user."`
+	List    userListCmd    `cmd:"" help:"List the users."`
+	Link    userLinkCmd    `cmd:"" help:"Reset a password: print a one-time link on which the user chooses a new one."`
+	Disable userDisableCmd `cmd:"" help:"End a user's access at once, and revoke their tokens."`
+	Enable  userEnableCmd  `cmd:"" help:"Let a disabled user sign in again."`
 }
 
 type userAddCmd struct {
@@ -25,6 +30,7 @@ type userAddCmd struct {
 	Role          string   `required:"" enum:"consumer,designer,reviewer,admin" placeholder:"ROLE" help:"One of consumer, designer, reviewer and admin. Each may do all that the ones before it may."`
 	Team          []string `sep:"none" placeholder:"NAME" help:"A team to put them in, created if need be. Repeatable."`
 	PasswordStdin bool     `help:"Read their password from standard input. Otherwise a link is printed on which they choose one."`
+	linkFlags
 	dataFlags
 }
 
@@ -52,36 +58,108 @@ func (c *userAddCmd) Run(ctx context.Context) error {
 		if c.PasswordStdin {
 			return nil
 		}
-		return printPasswordLink(ctx, accounts, added)
+		return c.printPasswordLink(ctx, accounts, added)
 	})
 }
 
-type userLinkCmd struct {
+type userListCmd struct{ dataFlags }
+
+func (c *userListCmd) Run(ctx context.Context) error {
+	return c.withStore(ctx, func(db *store.DB) error {
+		users, err := account.New(db).Users(ctx, auth.System())
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"NAME", "ROLE", "SIGN-IN", "STATE", "TEAMS"}}
+		for _, user := range users {
+			signIn, state := "none", "active"
+			if user.Provided() {
+				signIn = "provider"
+			} else if user.HasPassword {
+				signIn = "password"
+			}
+			if user.Disabled {
+				state = "disabled"
+			} else if user.Lapsed() {
+				state = "lapsed"
+			}
+			rows = append(rows, []string{user.Name, string(user.Role), signIn, state, auth.TeamNames(user.Teams)})
+		}
+		return printTable(rows)
+	})
+}
+
+func printTable(rows [][]string) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	return table.Flush()
+}
+
+// userArgs name a user of an installation.
+type userArgs struct {
 	Name string `arg:"" help:"The user's name."`
 	dataFlags
 }
 
-func (c *userLinkCmd) Run(ctx context.Context) error {
-	return c.withUser(ctx, c.Name, func(accounts *account.Accounts, user account.User) error {
-		return printPasswordLink(ctx, accounts, user)
+func (a userArgs) withUser(ctx context.Context, fn func(*account.Accounts, account.User) error) error {
+	return a.withStore(ctx, func(db *store.DB) error {
+		accounts := account.New(db)
+		user, err := accounts.UserNamed(ctx, auth.System(), a.Name)
+		if err != nil {
+			return fmt.Errorf("%w See “libretto user list”, and check --data or --database.", err) //nolint:staticcheck // goes on from a sentence
+		}
+		return fn(accounts, user)
 	})
 }
 
-func printPasswordLink(ctx context.Context, accounts *account.Accounts, user account.User) error {
-	secret, err := accounts.NewPasswordLink(ctx, auth.System(), user.ID)
-	if err == nil {
-		fmt.Printf("%s can choose a password, once, at this path of the portal: %s\n", user.Name, web.PasswordPath(secret))
-	}
-	return err
+type userLinkCmd struct {
+	userArgs
+	linkFlags
 }
 
-func (f dataFlags) withUser(ctx context.Context, name string, fn func(*account.Accounts, account.User) error) error {
-	return f.withStore(ctx, func(db *store.DB) error {
-		accounts := account.New(db)
-		user, err := accounts.UserNamed(ctx, auth.System(), name)
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.Data, err)
+func (c *userLinkCmd) Run(ctx context.Context) error {
+	return c.withUser(ctx, func(accounts *account.Accounts, user account.User) error {
+		return c.printPasswordLink(ctx, accounts, user)
+	})
+}
+
+type linkFlags struct {
+	URL web.Origin `placeholder:"URL" help:"The portal's address, with which the link begins."`
+}
+
+func (f linkFlags) printPasswordLink(ctx context.Context, accounts *account.Accounts, user account.User) error {
+	secret, err := accounts.NewPasswordLink(ctx, auth.System(), user.ID)
+	if err != nil {
+		return err
+	}
+	where := "this path of the portal: "
+	if f.URL != "" {
+		where = string(f.URL)
+	}
+	fmt.Printf("%s can choose a password, once, at %s%s\n", user.Name, where, web.PasswordPath(secret))
+	return nil
+}
+
+type userDisableCmd struct{ userArgs }
+
+func (c *userDisableCmd) Run(ctx context.Context) error {
+	return c.setDisabled(ctx, true, "is disabled, signed out, and has no tokens left.")
+}
+
+type userEnableCmd struct{ userArgs }
+
+func (c *userEnableCmd) Run(ctx context.Context) error {
+	return c.setDisabled(ctx, false, "is enabled.")
+}
+
+func (a userArgs) setDisabled(ctx context.Context, disabled bool, result string) error {
+	return a.withUser(ctx, func(accounts *account.Accounts, user account.User) error {
+		_, err := accounts.SetDisabled(ctx, auth.System(), user.ID, disabled)
+		if err == nil {
+			fmt.Println(user.Name, result)
 		}
-		return fn(accounts, user)
+		return err
 	})
 }

@@ -2,16 +2,29 @@
 package accounts
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"libretto/internal/auth"
 	"libretto/internal/auth/account"
 	"libretto/views/ui"
 )
 
+// Entrance is what the sign-in page shows.
+type Entrance struct {
+	Form        ui.Form
+	NeedsSetup  bool
+	Provider    ui.Link // none without single sign-on
+	ProviderErr error
+}
+
+func (e Entrance) hasProvider() bool { return e.Provider.Href != "" }
+
 // Own is what the page of one's own account shows.
 type Own struct {
+	User         account.User
 	Tokens       []account.Token
 	NewToken     string
 	TokenForm    ui.Form
@@ -50,7 +63,7 @@ var roleWords = map[auth.Role]struct{ label, help string }{
 }
 
 var tokenLifetimes = []ui.Option{
-	{Value: "90", Label: "In 90 days"},
+	{Value: strconv.Itoa(account.DefaultTokenDays), Label: fmt.Sprintf("In %d days", account.DefaultTokenDays)},
 	{Value: "365", Label: "In a year"},
 	{Value: "7", Label: "In 7 days"},
 	{Value: "0", Label: "Never"},
@@ -66,4 +79,11 @@ func split(users []account.User, team auth.Team) (members []account.User, others
 		}
 	}
 	return members, others
+}
+
+func renameHelp(members []account.User, team auth.Team) string {
+	if slices.ContainsFunc(members, func(u account.User) bool { return u.ProvidedTeam(team.ID) }) {
+		return "Single sign-on finds this team by its name. If you rename it, change --oidc-team too."
+	}
+	return ""
 }

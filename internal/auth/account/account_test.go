@@ -23,6 +23,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func change(t *testing.T, db *store.DB, statement string, args ...any) {
+	t.Helper()
+	if err := db.Write(t.Context(), func(tx *store.Tx) error { return tx.Exec(t.Context(), statement, args...) }); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestSetupLinkCreatesOneAdmin(t *testing.T) {
 	accounts, ctx := account.New(storetest.Open(t)), t.Context()
 	stale := must(accounts.NewSetupLink(ctx))
@@ -49,39 +56,16 @@ func TestSetupLinkCreatesOneAdmin(t *testing.T) {
 	}
 }
 
-func TestGuessingIsSlowed(t *testing.T) {
-	accounts, ctx := account.New(storetest.Open(t)), t.Context()
-	asa := must(accounts.AddUser(ctx, auth.System(), account.NewUser{Name: "Åsa", Role: auth.Designer, Password: password}))
-	guess := func(name string, times int) {
-		t.Helper()
-		for range times {
-			if _, err := accounts.SignIn(ctx, name, "wrong"); fault.KindOf(err) != fault.Invalid {
-				t.Fatalf("a guess for %s gave %v", name, err)
-			}
-		}
-	}
-	guess("Åsa", 9)
-	must(accounts.SignIn(ctx, "Åsa", password))
-	for _, name := range []string{"Åsa", "nobody"} {
-		guess(name, 10)
-		if _, err := accounts.SignIn(ctx, " "+name, password); fault.KindOf(err) != fault.TooOften {
-			t.Errorf("the eleventh attempt for %s gave %v", name, err)
-		}
-	}
-	must(accounts.UsePasswordLink(ctx, must(accounts.NewPasswordLink(ctx, auth.System(), asa.ID)), password))
-	must(accounts.SignIn(ctx, "Åsa", password))
-}
-
 func TestSigningInAndOut(t *testing.T) {
 	accounts, ctx := account.New(storetest.Open(t)), t.Context()
 	must(accounts.AddUser(ctx, auth.System(), account.NewUser{Name: "Åsa", Role: auth.Designer, Password: password}))
 	must(accounts.AddUser(ctx, auth.System(), account.NewUser{Name: "robot", Role: auth.Designer}))
 	for _, wrong := range [][2]string{{"Åsa", "wrong"}, {"nobody", password}, {"robot", ""}, {"", ""}, {"Libretto", ""}} {
-		if _, err := accounts.SignIn(ctx, wrong[0], wrong[1]); fault.Message(err) != "The name or the password is wrong." {
+		if _, err := accounts.SignIn(ctx, account.Client{}, wrong[0], wrong[1]); fault.Message(err) != "The name or the password is wrong." {
 			t.Errorf("%q gave %v", wrong, err)
 		}
 	}
-	session := must(accounts.SignIn(ctx, " åSA ", password))
+	session := must(accounts.SignIn(ctx, account.Client{}, " åSA ", password)).Session
 	actor := must(accounts.Authenticate(ctx, account.Session, session))
 	if team, err := actor.Team(""); actor.Name != "Åsa" || err != nil || !team.Personal {
 		t.Errorf("signed in as %+v", actor)
@@ -93,7 +77,7 @@ func TestSigningInAndOut(t *testing.T) {
 	if _, err := accounts.ChangePassword(ctx, actor, "wrong", "another password"); fault.FieldsOf(err).Get("current") == "" {
 		t.Errorf("a change without the current password gave %v", err)
 	}
-	renewed := must(accounts.ChangePassword(ctx, actor, password, "another password"))
+	renewed := must(accounts.ChangePassword(ctx, actor, password, "another password")).Session
 	if must(accounts.Authenticate(ctx, account.Session, session)).SignedIn() {
 		t.Error("a session outlived the change of password")
 	}
@@ -113,7 +97,7 @@ func TestPasswordLinkWorksOnce(t *testing.T) {
 	if _, err := accounts.UsePasswordLink(ctx, link, "another password"); !fault.Is(err, fault.NotFound) {
 		t.Errorf("the second use gave %v", err)
 	}
-	must(accounts.SignIn(ctx, "cleo", password))
+	must(accounts.SignIn(ctx, account.Client{}, "cleo", password))
 }
 
 func TestTokensEnd(t *testing.T) {
@@ -138,9 +122,17 @@ func TestTokensEnd(t *testing.T) {
 	if !works(token) {
 		t.Error("a token for a day does not work")
 	}
-	err := db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `UPDATE credentials SET expires_at = created_at`) })
-	if err != nil || works(token) {
-		t.Errorf("an expired token works (%v)", err)
+	change(t, db, `UPDATE credentials SET expires_at = created_at`)
+	if works(token) {
+		t.Error("an expired token works")
+	}
+	must(accounts.AddToken(ctx, cleo, cleo.ID, "lasting", 0))
+	if err := accounts.Sweep(ctx); err != nil || !must(accounts.Tokens(ctx, cleo, cleo.ID))[1].Expired() {
+		t.Errorf("a token that has just expired is not listed as such (%v)", err)
+	}
+	change(t, db, `UPDATE credentials SET expires_at = $1 WHERE label = 'expired'`, store.Now().AddDate(0, 0, -8))
+	if err := accounts.Sweep(ctx); err != nil || len(must(accounts.Tokens(ctx, cleo, cleo.ID))) != 1 {
+		t.Errorf("the sweep did not leave the lasting token alone (%v)", err)
 	}
 
 	token = must(accounts.AddToken(ctx, cleo, cleo.ID, "disabled", 0))

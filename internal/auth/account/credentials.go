@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"libretto/internal/audit"
 	"libretto/internal/auth"
@@ -29,9 +28,10 @@ const (
 
 // How long credentials last.
 const (
-	SessionLifetime = 14 * 24 * time.Hour
-	LinkLifetime    = 7 * 24 * time.Hour
-	maxTokenDays    = 3650
+	sessionLifetime  = 14 * 24 * time.Hour
+	linkLifetime     = 7 * 24 * time.Hour
+	DefaultTokenDays = 90
+	maxTokenDays     = 3650
 )
 
 // tokenPrefix lets people and secret scanners recognise an API token.
@@ -44,6 +44,9 @@ type Token struct {
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
 }
+
+// Expired reports whether the token's time is over.
+func (t Token) Expired() bool { return t.ExpiresAt != nil && !t.ExpiresAt.After(store.Now()) }
 
 // digest needs no salt and no slow hash, because every secret is 130 random bits.
 func digest(secret string) string {
@@ -61,9 +64,6 @@ func issue(ctx context.Context, tx *store.Tx, kind Kind, userID, label string, l
 	if lifetime != 0 {
 		expires = new(now.Add(lifetime))
 	}
-	if err := tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1 AND expires_at < $2`, userID, now); err != nil {
-		return "", err
-	}
 	return secret, tx.Exec(ctx, `
 		INSERT INTO credentials (digest, id, kind, user_id, label, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		digest(secret), store.NewID(), kind, userID, label, now, expires)
@@ -73,7 +73,7 @@ func revokeAll(ctx context.Context, tx *store.Tx, userID string, kind Kind) erro
 	return tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1 AND kind = $2`, userID, kind)
 }
 
-// Authenticate returns the holder of a credential: nobody if it is unknown, has expired, or its user is disabled.
+// Authenticate returns the holder of a credential: nobody if it is unknown, has expired, or its user is disabled or has lapsed.
 func (a *Accounts) Authenticate(ctx context.Context, kind Kind, secret string) (auth.Actor, error) {
 	return holder(ctx, a.db, kind, secret)
 }
@@ -82,7 +82,7 @@ func holder(ctx context.Context, q store.Querier, kind Kind, secret string) (aut
 	users, err := readUsers(ctx, q, `NOT u.disabled AND u.id = (
 		SELECT user_id FROM credentials WHERE digest = $1 AND kind = $2 AND (expires_at IS NULL OR expires_at > $3))`,
 		digest(secret), kind, store.Now())
-	if err != nil || len(users) == 0 {
+	if err != nil || len(users) == 0 || users[0].Lapsed() {
 		return auth.Actor{}, err
 	}
 	return users[0].actor(), nil
@@ -95,8 +95,20 @@ func (a *Accounts) SignOut(ctx context.Context, session string) error {
 	})
 }
 
-// managed returns the user, if the actor is that user or an admin.
-func (a *Accounts) managed(ctx context.Context, actor auth.Actor, userID string) (User, error) {
+// Sweep removes what has expired. Tokens stay listed for a week, so that their owners see why a script has stopped.
+func (a *Accounts) Sweep(ctx context.Context) error {
+	return a.db.Write(ctx, func(tx *store.Tx) error {
+		now := store.Now()
+		err := tx.Exec(ctx, `DELETE FROM credentials WHERE expires_at < $1 AND (kind <> $2 OR expires_at < $3)`, now, APIToken, now.AddDate(0, 0, -7))
+		if err != nil {
+			return err
+		}
+		return dropOldAttempts(ctx, tx, now)
+	})
+}
+
+// Managed returns the user, if the actor is that user or an admin.
+func (a *Accounts) Managed(ctx context.Context, actor auth.Actor, userID string) (User, error) {
 	if actor.SignedIn() && actor.ID == userID {
 		return readUser(ctx, a.db, `u.id = $1`, userID)
 	}
@@ -105,15 +117,17 @@ func (a *Accounts) managed(ctx context.Context, actor auth.Actor, userID string)
 
 // AddToken makes an API token that acts as the user, and returns its secret. With 0 days it does not expire.
 func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label string, days int) (string, error) {
-	user, err := a.managed(ctx, actor, userID)
+	user, err := a.Managed(ctx, actor, userID)
 	label = cmp.Or(strings.TrimSpace(label), "Unnamed")
 	switch {
 	case err != nil:
 		return "", err
 	case user.Disabled:
 		return "", fault.New(fault.Conflict, "%s is disabled.", user.Name)
-	case utf8.RuneCountInString(label) > maxNameLength:
-		return "", fault.InField("label", "A label has at most %d characters.", maxNameLength)
+	case user.Lapsed():
+		return "", fault.New(fault.Conflict, "%s has to sign in through the provider first.", user.Name)
+	case CheckName(label) != nil:
+		return "", fault.InField("label", "A label is one line of at most %d characters.", maxNameLength)
 	case days < 0 || days > maxTokenDays:
 		return "", fault.InField("days", "A token expires within %d days, or not at all.", maxTokenDays)
 	}
@@ -129,7 +143,7 @@ func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label
 
 // Tokens lists a user's API tokens, newest first.
 func (a *Accounts) Tokens(ctx context.Context, actor auth.Actor, userID string) ([]Token, error) {
-	if _, err := a.managed(ctx, actor, userID); err != nil {
+	if _, err := a.Managed(ctx, actor, userID); err != nil {
 		return nil, err
 	}
 	return store.All(ctx, a.db, func(row store.Row) (Token, error) {
@@ -141,7 +155,7 @@ func (a *Accounts) Tokens(ctx context.Context, actor auth.Actor, userID string) 
 
 // RevokeToken ends one of a user's API tokens.
 func (a *Accounts) RevokeToken(ctx context.Context, actor auth.Actor, userID, tokenID string) error {
-	user, err := a.managed(ctx, actor, userID)
+	user, err := a.Managed(ctx, actor, userID)
 	if err != nil {
 		return err
 	}

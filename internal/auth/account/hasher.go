@@ -36,7 +36,11 @@ func (h hasher) hash(password string) (string, error) {
 	return argon2id.CreateHash(password, &hashParams)
 }
 
-func (h hasher) matches(password, hash string) (bool, error) {
-	defer h.takeTurn()()
+// matches takes as long without a hash, so that the time does not tell which names exist. Call it during a turn.
+func matches(password, hash string) (bool, error) {
+	if hash == "" {
+		_, err := argon2id.CreateHash(password, &hashParams)
+		return false, err
+	}
 	return argon2id.ComparePasswordAndHash(password, hash)
 }

@@ -1,7 +1,9 @@
 package account
 
 import (
+	"cmp"
 	"context"
+	"time"
 	"unicode/utf8"
 
 	"libretto/internal/audit"
@@ -19,51 +21,84 @@ func checkPassword(fields *fault.Fields, password string) {
 	}
 }
 
-// verify returns the id of the named user if the password is theirs, and otherwise "".
-func (a *Accounts) verify(ctx context.Context, name, password string) (string, error) {
-	if err := a.attempts.spend(name); err != nil {
-		return "", err
-	}
-	var id, hash string
-	err := a.db.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name_key = $1 AND NOT disabled AND password_hash <> ''`,
-		nameKey(name)).Scan(&id, &hash)
-	if store.IsMissing(err) {
-		_, err = a.hasher.hash(password) // takes as long, so that the time does not tell which names exist
-		return "", err
-	} else if err != nil {
-		return "", err
-	}
-	if matches, err := a.hasher.matches(password, hash); !matches {
-		return "", err
-	}
-	a.attempts.forgive(name)
-	return id, nil
+// Admission is what a browser keeps after signing in.
+type Admission struct {
+	Session  string
+	Lifetime time.Duration
+	// Mark, if there is one, outlasts the session. See Client.
+	Mark string
 }
 
-// SignIn starts a session and returns its secret.
-func (a *Accounts) SignIn(ctx context.Context, name, password string) (session string, err error) {
-	id, err := a.verify(ctx, name, password)
+// admitByPassword starts a session for a user who has shown or chosen the password with this hash.
+func admitByPassword(ctx context.Context, tx *store.Tx, userID, hash string) (Admission, error) {
+	session, err := issue(ctx, tx, Session, userID, "", sessionLifetime)
+	return Admission{Session: session, Lifetime: sessionLifetime, Mark: markOf(hash)}, err
+}
+
+// passwordOf returns two empty strings if nobody can sign in with the name and a password.
+func passwordOf(ctx context.Context, q store.Querier, name string) (userID, hash string, err error) {
+	if CheckName(name) != nil {
+		return "", "", nil
+	}
+	err = q.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name_key = $1 AND NOT disabled`, nameKey(name)).Scan(&userID, &hash)
+	if store.IsMissing(err) {
+		return "", "", nil
+	}
+	return userID, hash, err
+}
+
+// verify reports whether the password has the hash, and counts it against the limits if not.
+func (a *Accounts) verify(ctx context.Context, password, hash string, limits []limit) (bool, error) {
+	// Before the turn, so that those who are refused do not queue with the others.
+	if err := a.checkLimits(ctx, limits); err != nil {
+		return false, err
+	}
+	defer a.hasher.takeTurn()()
+	// And during it, so that guesses which are sent together do not all pass.
+	if err := a.checkLimits(ctx, limits); err != nil {
+		return false, err
+	}
+	if right, err := matches(password, hash); right || err != nil {
+		return right, err
+	}
+	return false, a.countAttempt(context.WithoutCancel(ctx), limits)
+}
+
+// SignIn starts a session.
+func (a *Accounts) SignIn(ctx context.Context, from Client, name, password string) (admission Admission, err error) {
+	id, hash, err := passwordOf(ctx, a.db, name)
 	if err != nil {
-		return "", err
-	} else if id == "" {
-		return "", fault.New(fault.Invalid, "The name or the password is wrong.")
+		return Admission{}, err
+	}
+	limits, wrong := from.limits(name, hash), fault.New(fault.Invalid, "The name or the password is wrong.")
+	if right, err := a.verify(ctx, password, hash, limits); !right {
+		return Admission{}, cmp.Or(err, wrong)
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
-		session, err = issue(ctx, tx, Session, id, "", SessionLifetime)
+		// The password may have been replaced, or the user disabled, while it was checked.
+		if _, current, err := passwordOf(ctx, tx, name); err != nil || current != hash {
+			return cmp.Or(err, wrong)
+		}
+		if err := limits[0].forgive(ctx, tx); err != nil {
+			return err
+		}
+		admission, err = admitByPassword(ctx, tx, id, hash)
 		return err
 	})
-	return session, err
+	return admission, err
 }
 
-// ChangePassword replaces the actor's password. It ends all their sessions, and returns a new one.
-func (a *Accounts) ChangePassword(ctx context.Context, actor auth.Actor, current, password string) (session string, err error) {
+// ChangePassword replaces the actor's password. It ends all their sessions, and starts a new one.
+func (a *Accounts) ChangePassword(ctx context.Context, actor auth.Actor, current, password string) (Admission, error) {
 	if err := actor.Require(auth.Consumer); err != nil {
-		return "", err
+		return Admission{}, err
 	}
-	if id, err := a.verify(ctx, actor.Name, current); err != nil {
-		return "", err
-	} else if id != actor.ID {
-		return "", fault.InField("current", "This is not your current password.")
+	_, hash, err := passwordOf(ctx, a.db, actor.Name)
+	if err != nil {
+		return Admission{}, err
+	}
+	if right, err := a.verify(ctx, current, hash, []limit{limitFrom(actor.Name, ownSession)}); !right {
+		return Admission{}, cmp.Or(err, fault.InField("current", "This is not your current password."))
 	}
 	return a.setPassword(ctx, password, func(*store.Tx) (auth.Actor, error) { return actor, nil })
 }
@@ -74,14 +109,17 @@ func (a *Accounts) NewPasswordLink(ctx context.Context, actor auth.Actor, userID
 	if err != nil {
 		return "", err
 	}
-	if user.Disabled {
+	switch {
+	case user.Disabled:
 		return "", fault.New(fault.Conflict, "%s is disabled.", user.Name)
+	case user.Provided():
+		return "", fault.New(fault.Conflict, "%s uses single sign-on, and has no password here.", user.Name)
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
 		if err := revokeAll(ctx, tx, userID, PasswordLink); err != nil {
 			return err
 		}
-		if secret, err = issue(ctx, tx, PasswordLink, userID, "", LinkLifetime); err != nil {
+		if secret, err = issue(ctx, tx, PasswordLink, userID, "", linkLifetime); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "password.link", Subject: user.Name, Link: user.Link()})
@@ -102,20 +140,20 @@ func linkHolder(ctx context.Context, q store.Querier, secret string) (auth.Actor
 	return actor, err
 }
 
-// UsePasswordLink sets the password of the link's user, and returns a session of theirs.
-func (a *Accounts) UsePasswordLink(ctx context.Context, secret, password string) (session string, err error) {
+// UsePasswordLink sets the password of the link's user, and starts a session of theirs.
+func (a *Accounts) UsePasswordLink(ctx context.Context, secret, password string) (Admission, error) {
 	return a.setPassword(ctx, password, func(tx *store.Tx) (auth.Actor, error) { return linkHolder(ctx, tx, secret) })
 }
 
-func (a *Accounts) setPassword(ctx context.Context, password string, whose func(*store.Tx) (auth.Actor, error)) (session string, err error) {
+func (a *Accounts) setPassword(ctx context.Context, password string, whose func(*store.Tx) (auth.Actor, error)) (admission Admission, err error) {
 	var fields fault.Fields
 	checkPassword(&fields, password)
 	if err := fields.Err(); err != nil {
-		return "", err
+		return Admission{}, err
 	}
 	hash, err := a.hasher.hash(password)
 	if err != nil {
-		return "", err
+		return Admission{}, err
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
 		actor, err := whose(tx)
@@ -128,11 +166,13 @@ func (a *Accounts) setPassword(ctx context.Context, password string, whose func(
 		if err := tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1 AND kind <> $2`, actor.ID, APIToken); err != nil {
 			return err
 		}
-		if session, err = issue(ctx, tx, Session, actor.ID, "", SessionLifetime); err != nil {
+		if admission, err = admitByPassword(ctx, tx, actor.ID, hash); err != nil {
 			return err
 		}
-		a.attempts.forgive(actor.Name)
+		if err := forgiveName(ctx, tx, actor.Name); err != nil {
+			return err
+		}
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "password.set", Subject: actor.Name, Link: User{ID: actor.ID}.Link()})
 	})
-	return session, err
+	return admission, err
 }

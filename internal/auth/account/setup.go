@@ -51,12 +51,12 @@ func checkSetupLink(ctx context.Context, q store.Querier, secret string) error {
 	return err
 }
 
-// SetUp creates the first admin, and returns a session of theirs.
-func (a *Accounts) SetUp(ctx context.Context, secret, name, password string) (session string, err error) {
+// SetUp creates the first admin, and starts a session of theirs.
+func (a *Accounts) SetUp(ctx context.Context, secret, name, password string) (admission Admission, err error) {
 	admin := NewUser{Name: name, Role: auth.Admin, Password: password}
 	hash, err := a.prepare(&admin, true)
 	if err != nil {
-		return "", err
+		return Admission{}, err
 	}
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
 		if err := checkSetupLink(ctx, tx, secret); err != nil {
@@ -66,8 +66,8 @@ func (a *Accounts) SetUp(ctx context.Context, secret, name, password string) (se
 		if err != nil {
 			return err
 		}
-		session, err = issue(ctx, tx, Session, user.ID, "", SessionLifetime)
+		admission, err = admitByPassword(ctx, tx, user.ID, hash)
 		return err
 	})
-	return session, err
+	return admission, err
 }

@@ -2,7 +2,7 @@ package account
 
 import (
 	"context"
-	"slices"
+	"strings"
 
 	"libretto/internal/audit"
 	"libretto/internal/auth"
@@ -48,23 +48,24 @@ func (a *Accounts) RenameTeam(ctx context.Context, actor auth.Actor, id, name st
 }
 
 func (a *Accounts) saveTeam(ctx context.Context, actor auth.Actor, team auth.Team, event audit.Event) (auth.Team, error) {
-	var fields fault.Fields
-	team.Name = checkName(&fields, team.Name)
-	if err := fields.Err(); err != nil {
-		return auth.Team{}, err
+	team.Name = strings.TrimSpace(team.Name)
+	return team, a.db.Write(ctx, func(tx *store.Tx) error { return storeTeam(ctx, tx, actor, team, event) })
+}
+
+func storeTeam(ctx context.Context, tx *store.Tx, actor auth.Actor, team auth.Team, event audit.Event) error {
+	if err := CheckName(team.Name); err != nil {
+		return err
 	}
-	return team, a.db.Write(ctx, func(tx *store.Tx) error {
-		err := tx.Exec(ctx, `
-			INSERT INTO teams (id, name, name_key, personal) VALUES ($1, $2, $3, FALSE)
-			ON CONFLICT (id) DO UPDATE SET name = $2, name_key = $3`, team.ID, team.Name, nameKey(team.Name))
-		if store.IsDuplicate(err) {
-			return fault.InField("name", "There is already a team named %s.", team.Name)
-		} else if err != nil {
-			return err
-		}
-		event.Subject, event.Link = team.Name, TeamLink(team)
-		return audit.Record(ctx, tx, actor, event)
-	})
+	err := tx.Exec(ctx, `
+		INSERT INTO teams (id, name, name_key, personal) VALUES ($1, $2, $3, FALSE)
+		ON CONFLICT (id) DO UPDATE SET name = $2, name_key = $3`, team.ID, team.Name, nameKey(team.Name))
+	if store.IsDuplicate(err) {
+		return fault.InField("name", "There is already a team named %s.", team.Name)
+	} else if err != nil {
+		return err
+	}
+	event.Subject, event.Link = team.Name, TeamLink(team)
+	return audit.Record(ctx, tx, actor, event)
 }
 
 // TeamLink returns the path of the page on which an admin manages the team.
@@ -79,6 +80,9 @@ func (a *Accounts) SetMember(ctx context.Context, actor auth.Actor, teamID, user
 	user, err := a.User(ctx, actor, userID)
 	if err != nil {
 		return err
+	}
+	if !member && user.ProvidedTeam(teamID) {
+		return fault.New(fault.Conflict, "%s is in %s because of a group at the provider. Take them out of that instead.", user.Name, team.Name)
 	}
 	action, statement := "team.leave", `DELETE FROM team_members WHERE user_id = $1 AND team_id = $2`
 	if member {
@@ -111,10 +115,20 @@ func (a *Accounts) RemoveTeam(ctx context.Context, actor auth.Actor, id string) 
 
 // EnsureTeam adds a team unless there is one of that name.
 func (a *Accounts) EnsureTeam(ctx context.Context, actor auth.Actor, name string) error {
-	teams, err := a.Teams(ctx, actor)
-	if err != nil || slices.ContainsFunc(teams, func(t auth.Team) bool { return nameKey(t.Name) == nameKey(name) }) {
+	if err := actor.Require(auth.Admin); err != nil {
 		return err
 	}
-	_, err = a.AddTeam(ctx, actor, name)
-	return err
+	return a.db.Write(ctx, func(tx *store.Tx) error {
+		_, err := ensureTeam(ctx, tx, actor, name)
+		return err
+	})
+}
+
+func ensureTeam(ctx context.Context, tx *store.Tx, actor auth.Actor, name string) (id string, err error) {
+	id, err = store.Value[string](ctx, tx, `SELECT id FROM teams WHERE name_key = $1`, nameKey(name))
+	if store.IsMissing(err) {
+		id = store.NewID()
+		err = storeTeam(ctx, tx, actor, auth.Team{ID: id, Name: strings.TrimSpace(name)}, audit.Event{Action: "team.add"})
+	}
+	return id, err
 }

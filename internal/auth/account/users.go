@@ -3,14 +3,12 @@ package account
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
-	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/store"
@@ -20,14 +18,14 @@ const maxNameLength = 64
 
 // Accounts is the set of users and teams of one installation.
 type Accounts struct {
-	db       *store.DB
-	hasher   hasher
-	attempts attempts
+	db     *store.DB
+	hasher hasher
+	now    func() time.Time // the clock of the limits on attempts
 }
 
 // New returns the accounts kept in db.
 func New(db *store.DB) *Accounts {
-	return &Accounts{db: db, hasher: newHasher(), attempts: newAttempts()}
+	return &Accounts{db: db, hasher: newHasher(), now: store.Now}
 }
 
 // User is a person's account.
@@ -39,6 +37,10 @@ type User struct {
 	Disabled    bool        `json:"disabled"`
 	HasPassword bool        `json:"has_password"`
 	CreatedAt   time.Time   `json:"created_at"`
+
+	Issuer        string   `json:"issuer,omitempty" doc:"The provider through which the user signs in. It decides their name and role."`
+	ProvidedTeams []string `json:"provided_teams,omitempty" doc:"The ids of the teams that they are in because of a group at the provider."`
+	admittedUntil *time.Time
 }
 
 // Link returns the path of the page on which an admin manages the user.
@@ -50,13 +52,6 @@ type NewUser struct {
 	Role     auth.Role `json:"role" enum:"consumer,designer,reviewer,admin"`
 	Password string    `json:"password,omitempty" doc:"Without one, the user needs a token or a one-time link."`
 	Teams    []string  `json:"teams,omitempty" doc:"Ids or names of teams."`
-}
-
-// Access is what an admin decides about a user.
-type Access struct {
-	Role     auth.Role `json:"role" enum:"consumer,designer,reviewer,admin"`
-	Teams    []string  `json:"teams" doc:"Ids or names of teams."`
-	Disabled bool      `json:"disabled,omitempty"`
 }
 
 // AddUser adds a user, with their personal team.
@@ -92,88 +87,25 @@ func (a *Accounts) prepare(user *NewUser, withPassword bool) (string, error) {
 
 func insertUser(ctx context.Context, tx *store.Tx, actor auth.Actor, user NewUser, hash string) (User, error) {
 	id := store.NewID()
-	err := tx.Exec(ctx, `INSERT INTO users (id, name, name_key, role, password_hash, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-		id, user.Name, nameKey(user.Name), user.Role, hash, store.Now())
-	if store.IsDuplicate(err) {
-		return User{}, fault.InField("name", "There is already a user named %s.", user.Name)
-	} else if err != nil {
-		return User{}, err
-	}
-	if err := tx.Exec(ctx, `INSERT INTO teams (id, name, personal) VALUES ($1, $2, TRUE)`, id, user.Name); err != nil {
+	if err := createUser(ctx, tx, id, user, hash); err != nil {
 		return User{}, err
 	}
 	return setTeams(ctx, tx, actor, "user.add", id, user.Teams)
 }
 
-// SetAccess changes a user's role and teams, or disables them. It takes effect with their next request.
-func (a *Accounts) SetAccess(ctx context.Context, actor auth.Actor, id string, access Access) (User, error) {
-	user, err := a.User(ctx, actor, id)
-	if err != nil {
-		return User{}, err
-	}
-	var fields fault.Fields
-	checkRole(&fields, access.Role)
-	if err := fields.Err(); err != nil {
-		return User{}, err
-	}
-	err = a.db.Write(ctx, func(tx *store.Tx) error {
-		if user.Role == auth.Admin && !user.Disabled && (access.Role != auth.Admin || access.Disabled) {
-			if others, err := auth.OthersWithRole(ctx, tx, auth.Actor{ID: id}, auth.Admin); err != nil {
-				return err
-			} else if !others {
-				return fault.New(fault.Conflict, "%s is the only admin. Make someone else an admin first.", user.Name)
-			}
-		}
-		if err := tx.Exec(ctx, `UPDATE users SET role = $2, disabled = $3 WHERE id = $1`, id, access.Role, access.Disabled); err != nil {
-			return err
-		}
-		if access.Disabled {
-			if err := tx.Exec(ctx, `DELETE FROM credentials WHERE user_id = $1`, id); err != nil {
-				return err
-			}
-		}
-		user, err = setTeams(ctx, tx, actor, "user.change", id, access.Teams)
+// createUser stores a user with their personal team alone.
+func createUser(ctx context.Context, tx *store.Tx, id string, user NewUser, hash string) error {
+	err := tx.Exec(ctx, `INSERT INTO users (id, name, name_key, role, password_hash, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+		id, user.Name, nameKey(user.Name), user.Role, hash, store.Now())
+	if store.IsDuplicate(err) {
+		return fault.InField("name", "There is already a user named %s.", user.Name)
+	} else if err != nil {
 		return err
-	})
-	return user, err
-}
-
-// setTeams makes the user a member of exactly these teams and their own, and records the access that results.
-func setTeams(ctx context.Context, tx *store.Tx, actor auth.Actor, action, userID string, teams []string) (User, error) {
-	if err := tx.Exec(ctx, `DELETE FROM team_members WHERE user_id = $1`, userID); err != nil {
-		return User{}, err
 	}
-	ids := []string{userID}
-	for _, team := range teams {
-		id, err := store.Value[string](ctx, tx, `SELECT id FROM teams WHERE NOT personal AND (id = $1 OR name_key = $2)`, team, nameKey(team))
-		if store.IsMissing(err) {
-			return User{}, fault.InField("teams", "There is no team %q.", team)
-		} else if err != nil {
-			return User{}, err
-		}
-		ids = append(ids, id)
+	if err := tx.Exec(ctx, `INSERT INTO teams (id, name, personal) VALUES ($1, $2, TRUE)`, id, user.Name); err != nil {
+		return err
 	}
-	for _, id := range ids {
-		if err := tx.Exec(ctx, `INSERT INTO team_members (user_id, team_id) VALUES ($1, $2) ON CONFLICT DO NOTHING`, userID, id); err != nil {
-			return User{}, err
-		}
-	}
-	user, err := readUser(ctx, tx, `u.id = $1`, userID)
-	if err != nil {
-		return User{}, err
-	}
-	return user, audit.Record(ctx, tx, actor, audit.Event{Action: action, Subject: user.Name, Link: user.Link(), Detail: user.summary()})
-}
-
-func (u User) summary() string {
-	summary := string(u.Role)
-	if len(u.Teams) > 0 {
-		summary = fmt.Sprintf("%s in %s", u.Role, auth.TeamNames(u.Teams))
-	}
-	if u.Disabled {
-		summary += "; disabled"
-	}
-	return summary
+	return tx.Exec(ctx, `INSERT INTO team_members (user_id, team_id) VALUES ($1, $1)`, id)
 }
 
 func (u User) actor() auth.Actor {
@@ -225,24 +157,39 @@ func readUsers(ctx context.Context, q store.Querier, where string, args ...any) 
 	users := []User{}
 	err := q.Each(ctx, func(row store.Row) error {
 		u, team := User{Teams: []auth.Team{}}, auth.Team{}
-		if err := row.Scan(&u.ID, &u.Name, &u.Role, &u.Disabled, &u.HasPassword, &u.CreatedAt, &team.ID, &team.Name, &team.Personal); err != nil {
+		var provided bool
+		err := row.Scan(&u.ID, &u.Name, &u.Role, &u.Disabled, &u.HasPassword, &u.CreatedAt, &u.Issuer, &u.admittedUntil,
+			&team.ID, &team.Name, &team.Personal, &provided)
+		if err != nil {
 			return err
 		}
 		if len(users) == 0 || users[len(users)-1].ID != u.ID {
 			users = append(users, u)
 		}
-		if last := &users[len(users)-1]; !team.Personal {
+		last := &users[len(users)-1]
+		if !team.Personal {
 			last.Teams = append(last.Teams, team)
+		}
+		if provided {
+			last.ProvidedTeams = append(last.ProvidedTeams, team.ID)
 		}
 		return nil
 	}, `
-		SELECT u.id, u.name, u.role, u.disabled, u.password_hash <> '', u.created_at, t.id, t.name, t.personal
+		SELECT u.id, u.name, u.role, u.disabled, u.password_hash <> '', u.created_at, COALESCE(u.issuer, ''), u.admitted_until,
+			t.id, t.name, t.personal, m.provided
 		FROM users u JOIN team_members m ON m.user_id = u.id JOIN teams t ON t.id = m.team_id
 		WHERE u.id <> '`+auth.SystemID+`' AND `+where+` ORDER BY u.name_key, t.name_key`, args...)
 	return users, err
 }
 
 func nameKey(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// CheckName returns an error unless a user or a team can have the name.
+func CheckName(name string) error {
+	var fields fault.Fields
+	checkName(&fields, name)
+	return fields.Err()
+}
 
 // checkName returns the name without the spaces around it.
 func checkName(fields *fault.Fields, name string) string {
