@@ -112,6 +112,7 @@ func TestSingleSignOnThroughAProxyToTwoProcesses(t *testing.T) {
 	}
 
 	provider.GoDown()
+	first.ExpectErrors()
 	first.Restart()
 	first.AddUser("ada", auth.Admin)
 	if page := answerText(http.Get(first.URL + "/sign-in/oidc")); !strings.HasPrefix(page, "503") || !strings.Contains(page, "cannot be reached") {
