@@ -49,6 +49,60 @@ service_template:
 	wantConnected(t, d, append(hosting, "lb single")...)
 }
 
+func TestLeavingARepeatedHost(t *testing.T) {
+	const source = `tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    lb: {type: LoadBalancer, requirements: [application: app]}
+    app: {type: WebApplication, requirements: [host: web, dependency: agent]}
+    web: {type: WebServer, requirements: [host: vm]}
+    agent: {type: SoftwareComponent, requirements: [host: vm, dependency: web]}
+    vm: {type: Compute}
+    single: {type: Compute}
+`
+	const onSingle = `{"op":"nest","node":"web","host":"single"}`
+	for _, ops := range [][]string{
+		{onSingle},
+		{`{"op":"reconnect","node":"web","requirement":"host","target":"single"}`},
+		{`{"op":"nest","node":"web"}`, onSingle},
+		{`{"op":"disconnect","node":"web","requirement":"host"}`, onSingle},
+		{`{"op":"set_dangling","node":"web","requirement":"host"}`, onSingle},
+	} {
+		d := newDraft(tosca.Single("main.yaml", []byte(source)), tosca.Options{})
+		d.must(t, `{"op":"make_repeated","node":"vm"}`)
+		for _, op := range ops {
+			d.must(t, op)
+		}
+		wantConnected(t, d, "lb app", "app web", "web single", "app agent[0]", "app agent[1]",
+			"agent[0] vm[0]", "agent[1] vm[1]", "agent[0] web", "agent[1] web")
+	}
+
+	d := newDraft(tosca.Single("main.yaml", []byte(source)), tosca.Options{})
+	d.must(t, `{"op":"make_repeated","node":"vm"}`)
+	d.must(t, `{"op":"delete_node","node":"vm"}`)
+	d.must(t, onSingle)
+	d.must(t, `{"op":"nest","node":"agent","host":"single"}`)
+	wantConnected(t, d, "lb app", "app web", "web single", "app agent", "agent single", "agent web")
+}
+
+func TestMovingBetweenRepeatedHosts(t *testing.T) {
+	d := newDraft(tosca.Single("main.yaml", []byte(`tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    web: {type: WebServer, requirements: [host: old]}
+    old: {type: Compute}
+    vm: {type: Compute}
+`)), tosca.Options{})
+	d.must(t, `{"op":"make_repeated","node":"old"}`)
+	d.must(t, `{"op":"make_repeated","node":"vm"}`)
+	d.must(t, `{"op":"nest","node":"web","host":"vm"}`)
+	wantConnected(t, d, "web[0] vm[0]", "web[1] vm[1]")
+}
+
 // wantConnected plans the draft with two copies of vm.
 func wantConnected(t *testing.T, d *draft, want ...string) {
 	t.Helper()

@@ -129,12 +129,14 @@ func (e *editor) deleteNodes() error {
 		doomed[name] = true
 		e.setPosition(name, nil)
 	}
-	// The position of a hosted node counts from its host's.
+	var orphans []*tosca.Node
 	for name, n := range e.t.Nodes.All() {
 		if host := n.Host(); host != nil && doomed[host.Target.Name] {
-			e.setPosition(name, nil)
+			e.setPosition(name, nil) // it counts from the host's
+			orphans = append(orphans, n)
 		}
 	}
+	e.leaveHosts(orphans, doomed)
 	e.deleteWithReferences(tosca.ToNode, doomed, paths)
 	e.say("Delete %s", countOf(names))
 	return nil
