@@ -206,6 +206,37 @@ func TestAHostingCycleIsDrawn(t *testing.T) {
 	}
 }
 
+// tiers has servers with a guest each, which points at the guest that parent names.
+func tiers(count int, parent func(int) int) *Picture {
+	p := &Picture{}
+	for i := range count {
+		server, app := fmt.Sprint("server", i), fmt.Sprint("app", i)
+		p.Nodes = append(p.Nodes, &Node{ID: server, Title: server}, &Node{ID: app, Title: app, Host: server})
+		if i > 0 {
+			p.Edges = append(p.Edges, &Edge{From: app, To: fmt.Sprint("app", parent(i)), Label: "dependency"})
+		}
+	}
+	return p
+}
+
+func TestLargePicturesHaveTheShapeOfAScreen(t *testing.T) {
+	for name, parent := range map[string]func(int) int{
+		"a tree":      func(i int) int { return i / 2 },
+		"a wide tree": func(i int) int { return i / 12 },
+		"a star":      func(int) int { return 0 },
+	} {
+		p := tiers(300, parent)
+		p.Arrange(nil, nil)
+		checkGeometry(t, p)
+		if aspect := float64(p.Bounds.W) / float64(p.Bounds.H); aspect < 0.8 || aspect > 3 {
+			t.Errorf("%s is %d wide and %d high", name, p.Bounds.W, p.Bounds.H)
+		}
+		if found := crossings(p); len(found) > 0 {
+			t.Errorf("in %s arrows cross cards: %v", name, found)
+		}
+	}
+}
+
 func BenchmarkArrangeTangle(b *testing.B) {
 	for _, nodes := range []int{100, 1000, 10_000} {
 		b.Run(fmt.Sprint(nodes), func(b *testing.B) {

@@ -35,6 +35,9 @@ func placeRest(host *box, space spacing) {
 	var blocks [][]*box
 	for _, part := range components(rest, links) {
 		layOutInLayers(part, space)
+		if host.Node == nil {
+			fold(part, space)
+		}
 		blocks = append(blocks, part.boxes)
 	}
 	pack(blocks, space)

@@ -84,6 +84,11 @@ func (r *router) route(a *arrow) []Point {
 				return route
 			}
 		}
+		if len(walls) > mostThreaded {
+			if route := r.around(a); route != nil {
+				return route
+			}
+		}
 		if route := r.search(a, area, walls); route != nil {
 			return route
 		}
