@@ -199,12 +199,14 @@ func (v *Value) picker(posted url.Values, search string) (*Picker, error) {
 	return picker, nil
 }
 
+// is reports whether a source is the property that v edits.
+func (v *Value) is(s source) bool {
+	return s.node != nil && s.node.Name == v.set.Node && v.set.Requirement == "" && s.via == v.set.Capability && s.def.Name == v.set.Property
+}
+
 func (v *Value) offers(s source, search string) bool {
-	if s.node != nil {
-		itself := s.node.Name == v.set.Node && s.via == v.set.Capability && s.def.Name == v.set.Property
-		if v.onlyInputs || itself || search == "" && s.isCommonplace() {
-			return false
-		}
+	if s.node != nil && (v.onlyInputs || v.is(s) || search == "" && s.isCommonplace()) {
+		return false
 	}
 	return strings.Contains(strings.ToLower(s.label()), strings.ToLower(search))
 }
@@ -213,21 +215,15 @@ var inBraces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // parseText turns text with names in braces, as in "http://{web.address}:{port}",
 // into the call that puts it together.
-func (d Draft) parseText(text string) (any, error) {
+func (v *Value) parseText(text string) (any, error) {
 	var parts []any
 	start := 0
 	for _, at := range inBraces().FindAllStringSubmatchIndex(text, -1) {
-		var call any
-		for s := range d.sources(nil) {
-			if s.label() == text[at[2]:at[3]] {
-				call = s.call(d.Dialect, nil)
-				break
-			}
+		s, err := v.source(text[at[2]:at[3]])
+		if err != nil {
+			return nil, err
 		}
-		if call == nil {
-			return nil, invalid("There is no input, property or attribute %s.", text[at[0]:at[1]])
-		}
-		parts = append(parts, text[start:at[0]], call)
+		parts = append(parts, text[start:at[0]], s.call(v.draft.Dialect, v.self))
 		start = at[1]
 	}
 	if parts == nil {
@@ -235,6 +231,27 @@ func (d Draft) parseText(text string) (any, error) {
 	}
 	parts = slices.DeleteFunc(append(parts, text[start:]), func(part any) bool { return part == "" })
 	return object{"$concat": parts}, nil
+}
+
+// source finds what a name in braces stands for. The value's own node goes by its name, by SELF,
+// or by none if no input is called so.
+func (v *Value) source(name string) (source, error) {
+	names := []string{name}
+	if v.self != nil {
+		names = append(names, v.self.Name+"."+strings.TrimPrefix(name, tosca.Self+"."))
+	}
+	for _, wanted := range names {
+		for s := range v.draft.sources(v.self) {
+			switch {
+			case s.label() != wanted:
+			case v.is(s):
+				return s, invalid("{%s} is this very value, which cannot be made from itself.", name)
+			default:
+				return s, nil
+			}
+		}
+	}
+	return source{}, invalid("There is no input, attribute or property with a value that is called {%s}.", name)
 }
 
 // A Call is a function as the inspector shows it.

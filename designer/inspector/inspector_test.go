@@ -116,6 +116,22 @@ func TestFunctions(t *testing.T) {
 	})
 }
 
+func TestTextFromTheNodeItself(t *testing.T) {
+	inEachDialect(t, func(s *session) {
+		s.show(edit.KindNode, "app")
+		for _, name := range []string{"SELF.motto", "app.motto", "motto"} {
+			s.post("property  context_root", inspector.ParamSlot, "in.context_root", inspector.ParamText, "/"+name+"/{"+name+"}")
+			s.contains("get_property: [SELF, motto]")
+			if got := inspector.Describe(s.editor("property  context_root").Value.Slot().Function).Text; got != "/"+name+"/{SELF.motto}" {
+				s.Errorf("{%s} comes back as %q", name, got)
+			}
+		}
+		if _, outcome := s.try("property  motto", inspector.ParamSlot, "in.motto", inspector.ParamText, "{SELF.motto}!"); !strings.Contains(outcome.Problem, "itself") {
+			s.Errorf("a value made from itself gives %+v", outcome)
+		}
+	})
+}
+
 func TestRequirementsAndFilters(t *testing.T) {
 	inEachDialect(t, func(s *session) {
 		s.show(edit.KindNode, "app")

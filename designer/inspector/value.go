@@ -156,7 +156,7 @@ func (v *Value) apply(posted url.Values) (*edit.Op, error) {
 func (v *Value) pick(posted url.Values) error {
 	function := posted.Get(ParamFunction)
 	if posted.Has(ParamText) {
-		joined, err := v.draft.parseText(posted.Get(ParamText))
+		joined, err := v.parseText(posted.Get(ParamText))
 		if err != nil {
 			return err
 		}
