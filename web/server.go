@@ -82,7 +82,7 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 	s.libraryRoutes()
 	s.draftRoutes()
 	s.canvasRoutes()
-	s.formRoutes()
+	s.inspectorRoutes()
 	s.catalogRoutes()
 	s.serviceRoutes()
 	s.targetRoutes()

@@ -98,7 +98,7 @@ func (p place) description() *Editor { return p.textEditor("description", "Descr
 
 // renamer edits the name of a definition. References follow.
 func renamer(s Subject) *Editor {
-	editor := single(textInput("name", "Name", s.Name), func(to string) (*edit.Op, error) {
+	return single(textInput("name", "Name", s.Name), func(to string) (*edit.Op, error) {
 		if to == "" {
 			return nil, invalid("It needs a name.")
 		}
@@ -107,8 +107,6 @@ func renamer(s Subject) *Editor {
 		}
 		return &edit.Op{Op: edit.Rename, Kind: s.Kind, Name: s.Name, To: to}, nil
 	})
-	editor.then = func(posted url.Values) Subject { return Subject{Kind: s.Kind, Name: text(posted, "name")} }
-	return editor
 }
 
 func remover(label string, op *edit.Op) Button { return Button{Label: label, Icon: "trash-2", Op: op} }

@@ -7,11 +7,13 @@
 package inspector
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/url"
 	"strconv"
 
+	"libretto/catalog/form"
 	"libretto/designer/edit"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
@@ -122,6 +124,8 @@ type Outcome struct {
 	Then *Subject
 	// Settled is set when the draft already holds what was posted.
 	Settled bool
+	// Problem is the editor's error, or the first beside one of its fields.
+	Problem string
 }
 
 // errUnfinished is an editor's answer while it is half filled in.
@@ -179,13 +183,28 @@ func (e *Editor) Post(posted url.Values) Outcome {
 		e.Error = fault.Message(err)
 	}
 	if err != nil || op == nil {
-		return Outcome{Settled: err == nil}
+		return Outcome{Settled: err == nil, Problem: e.problem()}
 	}
 	outcome := Outcome{Op: op}
 	if e.then != nil {
 		outcome.Then = new(e.then(posted))
 	}
 	return outcome
+}
+
+func (e *Editor) problem() string {
+	if e.Error == "" && e.Value != nil {
+		return firstError(e.Value.Slot())
+	}
+	return e.Error
+}
+
+func firstError(slot *form.Slot) string {
+	problem := slot.Error
+	for _, inner := range slot.Slots {
+		problem = cmp.Or(problem, firstError(inner))
+	}
+	return problem
 }
 
 // Picker returns what can stand in the slot that a post names.

@@ -49,6 +49,8 @@ func (s *session) apply(op *edit.Op, then *inspector.Subject) {
 	}
 	if then != nil {
 		s.subject = *then
+	} else if op != nil && (op.Op == edit.Rename || op.Op == edit.RenameNode) {
+		s.subject.Name = op.To
 	}
 }
 

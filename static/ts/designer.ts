@@ -5,7 +5,6 @@ import { part } from "./designer/dom";
 import { editingCommands } from "./designer/editing";
 import { Editor } from "./designer/editor";
 import { Files } from "./designer/files";
-import type { DraftLink } from "./designer/link";
 import { markSelection } from "./designer/marks";
 import { showMinimap } from "./designer/minimap";
 import { navigationCommands, watchArrowKeys } from "./designer/navigation";
@@ -15,7 +14,9 @@ import { watchPointer } from "./designer/pointer";
 import { sharePresence } from "./designer/presence";
 import { showProblems } from "./designer/problems";
 import { Source } from "./designer/source";
-import { mountFormTab, mountInspector } from "./inspector";
+import { watchControls } from "./inspector/controls";
+import { FormTab } from "./inspector/formtab";
+import { Panel } from "./inspector/panel";
 
 const editor = new Editor();
 const palette = new Palette(editor);
@@ -33,16 +34,8 @@ showBar(editor);
 showProblems(editor, source, files);
 sharePresence(editor, source);
 
-const events = { selection: editor.selection.changed, revision: editor.revised, view: editor.viewChanged };
-const link: DraftLink = {
-  id: editor.id,
-  apply: (op) => editor.apply(op),
-  selection: () => editor.selection.describe(),
-  select: (nodes) => editor.reveal(nodes),
-  view: () => editor.view,
-  on: (event, listener) => events[event].listen(listener),
-};
-mountInspector(part("inspector"), link);
-mountFormTab(part("form-tab"), link);
+const inspector = new Panel(part("inspector"), editor);
+watchControls(part("inspector"), inspector, editor);
+new FormTab(part("form-tab"), editor, inspector);
 
 editor.open();

@@ -35,6 +35,7 @@ type Update struct {
 	Arrows     []Arrow     `json:"arrows,omitempty"`
 	GoneCards  []string    `json:"goneCards,omitempty"`
 	GoneArrows []string    `json:"goneArrows,omitempty"`
+	Renamed    []Rename    `json:"renamed,omitempty"`
 	Problems   []Problem   `json:"problems,omitzero"` // nil if they are as before
 	Missing    []tosca.Ref `json:"missing,omitempty"`
 	Broken     bool        `json:"broken,omitempty"`
@@ -92,7 +93,9 @@ func (s *Scene) Delta(snapshot *designer.Snapshot) any {
 	}
 	before := *s
 	s.advance(snapshot)
-	return s.changesSince(before)
+	update := s.changesSince(before)
+	update.Renamed = renames(before.snapshot.Good, snapshot.Good)
+	return update
 }
 
 func (s *Scene) advance(snapshot *designer.Snapshot) {

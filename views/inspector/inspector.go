@@ -20,11 +20,8 @@ import (
 // ParamEditor names the editor that a post comes from.
 const ParamEditor = "_editor"
 
-// id returns an element's id. It names the subject too, so that nothing of one
-// panel is taken for a part of the next.
-func id(s inspector.Subject, parts ...string) string {
-	return "inspect:" + url.QueryEscape(fmt.Sprint(s.Kind, " ", s.Name, " ", s.Part, " ", s.Index, " ", strings.Join(parts, " ")))
-}
+// id returns an element's id. It leaves the subject out, so that a box survives a rename with what is typed in it.
+func id(parts ...string) string { return "inspect:" + url.QueryEscape(strings.Join(parts, " ")) }
 
 // does returns the attributes by which a button applies an operation, and leads on.
 func does(op *edit.Op, then *inspector.Subject) templ.Attributes {
@@ -39,9 +36,9 @@ func does(op *edit.Op, then *inspector.Subject) templ.Attributes {
 	return attributes
 }
 
-func renderer(s inspector.Subject, e *inspector.Editor) formview.Renderer {
+func renderer(e *inspector.Editor) formview.Renderer {
 	return formview.Renderer{
-		Prefix: id(s, e.ID), Focus: e.Value.State().Focus, Terse: true,
+		Prefix: id(e.ID), Focus: e.Value.State().Focus, Terse: true,
 		Tools:    func(slot *form.Slot) templ.Component { return tools(e.Value, slot) },
 		Function: function,
 	}

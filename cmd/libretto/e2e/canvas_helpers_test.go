@@ -171,10 +171,6 @@ func (c *canvasPage) dragIn(typ string, to portaltest.Point, name string) {
 	c.Drag(c.Centre(fmt.Sprintf(`.palette-entry[data-type=%q]`, typ)), to)
 	c.waitCards(cards + 1)
 	c.rename(name)
-	// Until the inspector has caught up, what is typed there is for the node's old name.
-	panel := inspection{canvasPage: c}
-	panel.shows(name)
-	panel.settle()
 }
 
 func (c *canvasPage) waitCards(count int) {

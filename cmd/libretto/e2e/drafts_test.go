@@ -17,8 +17,7 @@ func TestDraftsStartFromNothingAFileOrTheClipboard(t *testing.T) {
 	page.Screenshot("drafts-empty")
 	page.Follow("text=Start a draft")
 	page.Fill("label=Name", "Web shop")
-	page.CheckAccessibility()
-	page.Screenshot("drafts-new")
+	lookOver(t, page, "drafts-new")
 	page.Follow("text=Create draft")
 	page.Wait(".palette-entry")
 
@@ -49,8 +48,7 @@ func TestDraftsStartFromNothingAFileOrTheClipboard(t *testing.T) {
 	if list := page.Text("#results"); !strings.Contains(list, "Web shop") || !strings.Contains(list, "tiers") || !strings.Contains(list, "dropped") || !strings.Contains(list, "Untitled") {
 		t.Errorf("the list is %q", list)
 	}
-	page.CheckAccessibility()
-	page.Screenshot("drafts-list")
+	lookOver(t, page, "drafts-list")
 }
 
 func TestCloneMergesItsOriginAndRestoresItsHistory(t *testing.T) {
@@ -72,8 +70,7 @@ func TestCloneMergesItsOriginAndRestoresItsHistory(t *testing.T) {
 	page := dana.Browse()
 	page.Go("/drafts/" + clone + "/origin")
 	page.WaitText("both sides have changed")
-	page.CheckAccessibility()
-	page.Screenshot("drafts-origin")
+	lookOver(t, page, "drafts-origin")
 	page.Click("label=Keep this draft's")
 	page.Follow("text=Take in revision 3")
 	wantSource("context_root: /ours")
@@ -81,8 +78,7 @@ func TestCloneMergesItsOriginAndRestoresItsHistory(t *testing.T) {
 
 	page.Go("/drafts/" + clone + "/history")
 	page.Follow("text=Add spare")
-	page.CheckAccessibility()
-	page.Screenshot("drafts-history")
+	lookOver(t, page, "drafts-history")
 	page.Follow("text=Restore revision 3")
 	wantSource("default: 2")
 
@@ -91,6 +87,5 @@ func TestCloneMergesItsOriginAndRestoresItsHistory(t *testing.T) {
 	page.Choose("label=Who can edit it", "Only me")
 	page.Follow("text=Save")
 	page.WaitText("The settings are saved.")
-	page.CheckAccessibility()
-	page.Screenshot("drafts-settings")
+	lookOver(t, page, "drafts-settings")
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -48,168 +47,135 @@ service_template:
         - host: web
 `
 
-// An inspection is the designer page, worked through its side panel.
-type inspection struct {
-	*canvasPage
-	portal *portaltest.Portal
-}
-
-func inspect(t *testing.T) inspection {
+func inspect(t *testing.T) (*portaltest.Portal, *canvasPage) {
 	t.Helper()
-	portal, page := startDesigning(t, inspectedShop)
-	in := inspection{page, portal}
-	in.shows("Template")
-	return in
-}
-
-func (in inspection) shows(title string) {
-	in.WaitUntil(fmt.Sprintf(`document.querySelector("#inspector h2")?.textContent === %q`, title))
-}
-
-func (in inspection) selects(node string) {
-	in.waitSaved()
-	in.ClickAt(in.grip(node))
-	in.shows(node)
-}
-
-// settle waits for the panel to stop moving, so that a click lands where it is aimed.
-func (in inspection) settle() { in.WaitGone("#inspector[aria-busy]") }
-
-func (in inspection) press(text string) {
-	in.settle()
-	in.Click("#inspector >> text=" + text)
-}
-
-func (in inspection) unfold(section string) {
-	in.settle()
-	in.Click("#inspector details:not([open]) >> text=" + section)
-}
-
-func (in inspection) enter(label, text string) {
-	in.settle()
-	in.Fill("#inspector >> label="+label, text)
-	in.Type(kb.Enter)
-	in.WaitUntil(`!document.querySelector("#inspector").ariaBusy || !!document.querySelector("#inspector-scope[open]")`)
-}
-
-// wrote waits for the draft's text to hold each of some texts.
-func (in inspection) wrote(texts ...string) {
-	for _, text := range texts {
-		in.WaitUntil(fmt.Sprintf(`fetch("/api/v1/drafts/%s/source").then((r) => r.text()).then((s) => s.includes(%q) || null)`, in.id, text))
-	}
+	portal, c := startDesigning(t, inspectedShop)
+	c.shows("Template")
+	return portal, c
 }
 
 func TestInspectorEditsValues(t *testing.T) {
-	in := inspect(t)
-	in.selects("app")
-	in.enter("orders", "1,5")
-	in.WaitText("comma")
-	in.enter("orders", "9007199254740993")
-	in.Fill("#inspector >> label=context_root", "/shop")
-	in.press("Add label")
-	in.Wait(`#inspector [name="in.labels.0:key"]`)
-	in.Type("team\tweb" + kb.Enter)
-	in.wrote("orders: 9007199254740993", "context_root: /shop", "team: web")
-	in.press("Add label")
-	in.Wait(`#inspector [name="in.labels.1:key"]`)
-	in.Type("area\tnorth" + kb.Enter)
-	in.wrote("area: north")
-	in.settle()
-	in.Type("-east" + kb.Enter)
-	in.wrote("area: north-east", "team: web")
+	_, c := inspect(t)
+	c.selects("app")
+	c.enter("orders", "1,5")
+	c.WaitText("comma")
+	c.enter("orders", "9007199254740993")
+	c.settle()
+	c.Fill("#inspector >> label=context_root", "/shop")
+	c.press("Add label")
+	c.Wait(`#inspector [name="in.labels.0:key"]`)
+	c.Type("team\tweb" + kb.Enter)
+	c.wantSource("orders: 9007199254740993", "context_root: /shop", "team: web")
+	c.press("Add label")
+	c.Wait(`#inspector [name="in.labels.1:key"]`)
+	c.Type("area\tnorth" + kb.Enter)
+	c.wantSource("area: north")
+	c.settle()
+	c.Type("-east" + kb.Enter)
+	c.wantSource("area: north-east", "team: web")
 
-	in.press("Add login")
-	in.enter("token", "t0")
-	in.wrote("token: t0")
-	in.press("More for user")
-	in.Wait(".picker")
-	in.Screenshot("inspector-picker")
-	in.CheckAccessibility()
-	in.Type("front.pub" + kb.Enter)
-	in.wrote("user: {$get_attribute: [front, public_address]}")
+	c.press("Add login")
+	c.enter("token", "t0")
+	c.wantSource("token: t0")
+	c.press("More for user")
+	c.WaitUntil(`document.activeElement.matches("#picker-search")`)
+	c.Screenshot("inspector-picker")
+	c.CheckAccessibility()
+	c.Type("front.pub" + kb.Enter)
+	c.WaitGone(".picker")
+	c.wantSource("user: {$get_attribute: [front, public_address]}")
 
-	in.press("Make context_root an input")
-	in.Wait("#inspector a.function")
-	in.Screenshot("inspector-node")
-	in.open(in.id)
-	in.selects("app")
-	in.Click("#inspector a.function")
-	in.Fill("#inspector >> label=Default", "x")
-	in.Type(kb.Backspace + kb.Enter)
-	in.wrote(`default: ""`)
-	in.press("Back")
-	in.shows("app")
+	// A mistake in text that is put together leaves the text where it is.
+	c.press("More for token")
+	c.Fill("#picker-text", "{order}-key")
+	c.Type(kb.Enter)
+	c.Wait(".picker .field-error:not(:empty)")
+	c.Type(kb.Home + strings.Repeat(kb.ArrowRight, len("{order")) + "s" + kb.Enter)
+	c.WaitGone(".picker")
+	c.wantSource("$get_property: [SELF, orders]", "-key")
 
-	in.selects("back")
-	in.enter("num_cpus", "8")
-	in.Wait("#inspector-scope")
-	in.Screenshot("inspector-shared")
-	in.Click("text=Change it only here")
-	in.wrote("num_cpus: 8", "num_cpus: 2 # enough for now")
-	in.enter("Name", "store")
-	in.shows("store")
-	in.enter("Name", "front")
-	in.WaitText("is taken")
-	in.Screenshot("inspector-refusal")
+	c.press("Make context_root an input")
+	c.Wait("#inspector a.function")
+	c.Screenshot("inspector-node")
+	c.open(c.id)
+	c.selects("app")
+	c.Click("#inspector a.function")
+	c.shows("context_root")
+	c.Fill("#inspector >> label=Default", "x")
+	c.Type(kb.Backspace + kb.Enter)
+	c.wantSource(`default: ""`)
+	c.press("Back")
+	c.shows("app")
+
+	c.selects("back")
+	c.Fill("#inspector >> label=num_cpus", "8")
+	c.Type(kb.Enter)
+	c.Wait("#scope")
+	c.Screenshot("inspector-shared")
+	c.Click("text=Change it only here")
+	c.wantSource("num_cpus: 8", "num_cpus: 2 # enough for now")
+	c.enter("Name", "store")
+	c.shows("store")
+	c.enter("Name", "front")
+	c.WaitText("is taken")
+	c.Screenshot("inspector-refusal")
 }
 
 func TestInspectorCountsMatches(t *testing.T) {
-	in := inspect(t)
-	ada := in.portal.AddUser("ada", auth.Admin)
+	portal, c := inspect(t)
+	ada := portal.AddUser("ada", auth.Admin)
 	for name, port := range map[string]int{"orders": 5432, "legacy": 3306} {
 		ada.Call("POST", "/api/v1/inventory", map[string]any{
 			"name": name, "shared": true, "type": "tosca.nodes.Database", "properties": map[string]any{"name": name, "port": port},
 		}, nil)
 	}
-	in.selects("app")
-	in.Choose("#inspector >> label=data", "From the inventory")
-	in.WaitText("2 inventory nodes match now")
-	in.press("Details of data")
-	in.Choose("#inspector >> label=Add a condition", "port")
-	in.enter("Value 1", "5000")
-	in.WaitText("1 inventory node matches now")
-	in.Screenshot("inspector-filter")
-	in.CheckAccessibility()
-	in.press("Remove the condition")
-	in.WaitText("2 inventory nodes match now")
+	c.selects("app")
+	c.choose("data", "From the inventory")
+	c.WaitText("2 inventory nodes match now")
+	c.press("Details of data")
+	c.choose("Add a condition", "port")
+	c.enter("Value 1", "5000")
+	c.WaitText("1 inventory node matches now")
+	c.Screenshot("inspector-filter")
+	c.CheckAccessibility()
+	c.press("Remove the condition")
+	c.WaitText("2 inventory nodes match now")
 }
 
 func TestFormTab(t *testing.T) {
-	in := inspect(t)
-	in.selects("web")
-	in.unfold("Instances")
-	in.press("Make optional")
-	in.Wait("#inspector .function")
-	in.selects("app")
-	in.enter("context_root", "/shop")
-	in.press("Make context_root an input")
-	in.Wait("#inspector a.function")
+	_, c := inspect(t)
+	c.selects("web")
+	c.unfold("Instances")
+	c.press("Make optional")
+	c.Wait("#inspector .function")
+	c.selects("app")
+	c.enter("context_root", "/shop")
+	c.press("Make context_root an input")
+	c.Wait("#inspector a.function")
 
-	in.Click("header >> text=Form")
-	in.shows("Form")
-	in.Click(`#form-tab [name$="context_root"]`)
-	in.enter("Label", "Path")
-	in.enter("Section", "Address")
-	in.Fill("#inspector >> label=Choices", "/shop = Shop\n/store = Store")
-	in.Type(kb.Tab)
-	in.Choose("#form-tab >> label=Path", "Store")
-	if got := in.Text("#form-tab .form-section:has(.picked) h2"); !strings.Contains(got, "Address") {
-		t.Errorf("the field is in the section %q", got)
-	}
-	in.Screenshot("form-tab-field")
-	in.CheckAccessibility()
+	c.Click("header >> text=Form")
+	c.shows("Form")
+	c.Click(`#form-tab [name$="context_root"]`)
+	c.shows("context_root")
+	c.enter("Label", "Path")
+	c.enter("Section", "Address")
+	c.settle()
+	c.Fill("#inspector >> label=Choices", "/shop = Shop\n/store = Store")
+	c.Type(kb.Tab)
+	c.Choose("#form-tab >> label=Path", "Store")
+	c.WaitUntil(`document.querySelector("#form-tab .form-section:has(.picked) h2")?.innerText.includes("Address")`)
+	c.Screenshot("form-tab-field")
+	c.CheckAccessibility()
 
-	in.press("Back")
-	in.unfold("Presets")
-	in.press("Add preset")
-	in.Fill("#inspector .inspector-adder[open] >> label=Name", "small")
-	in.Type(kb.Enter)
-	in.shows("Small")
-	in.Wait("#form-tab >> text=Small")
-	in.press("Back")
-	in.shows("Form")
-	in.Screenshot("form-tab")
-	in.Click("header >> text=Canvas")
-	in.shows("Template")
-	in.Screenshot("inspector-template")
+	c.press("Back")
+	c.unfold("Presets")
+	c.add("preset", "small")
+	c.shows("Small")
+	c.Wait("#form-tab >> text=Small")
+	c.press("Back")
+	c.shows("Form")
+	c.Screenshot("form-tab")
+	c.Click("header >> text=Canvas")
+	c.shows("Template")
+	c.Screenshot("inspector-template")
 }

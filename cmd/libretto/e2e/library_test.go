@@ -32,7 +32,7 @@ func TestUploadAndBrowseTypes(t *testing.T) {
 	page.Fill("label=Imported as", address)
 	page.Follow("form.card >> text=Upload")
 	page.WaitText("This is not a TOSCA file")
-	page.Screenshot("library-upload")
+	lookOver(t, page, "library-upload")
 	page.Upload("#file", "caches.yaml", []byte(cacheTypes))
 	page.Follow("form.card >> text=Upload")
 	if name := page.Text("h1"); name != address {
@@ -41,8 +41,7 @@ func TestUploadAndBrowseTypes(t *testing.T) {
 	if _, content := dana.Do(http.MethodGet, page.Path()+"/download", nil); string(content) != cacheTypes {
 		t.Errorf("downloaded:\n%s", content)
 	}
-	page.Screenshot("library-file")
-	page.CheckAccessibility()
+	lookOver(t, page, "library-file")
 
 	page.Go("/library")
 	page.Fill("label=Search", "answers later")
@@ -51,8 +50,7 @@ func TestUploadAndBrowseTypes(t *testing.T) {
 	for _, text := range []string{"Default: 6379", "component_version", "from nodes.SoftwareComponent", "relationships.HostedOn"} {
 		page.WaitText(text)
 	}
-	page.Screenshot("library-type")
-	page.CheckAccessibility()
+	lookOver(t, page, "library-type")
 	page.Follow("text=nodes.Compute")
 	page.WaitText("num_cpus")
 }

@@ -59,15 +59,14 @@ func TestReviewWithChangeRequest(t *testing.T) {
 	author.Fill("label=Version", "1.0.0")
 	author.Follow("main button.primary")
 	author.WaitText("a release never changes")
-	author.CheckAccessibility()
-	author.Screenshot("submit")
+	lookOver(t, author, "submit")
 	author.Fill("label=Version", "1.1.0")
 	author.Follow("main button.primary")
 	author.WaitText("In review")
 
 	reviewer := rita.Browse()
 	reviewer.Go("/reviews")
-	reviewer.Screenshot("queue")
+	lookOver(t, reviewer, "queue")
 	reviewer.Follow("text=Build server 1.1.0")
 	if mark := reviewer.Text(`[data-node="cache"] .node-badge`); mark != "added" {
 		t.Errorf("the new node is marked %q", mark)
@@ -85,17 +84,15 @@ func TestReviewWithChangeRequest(t *testing.T) {
 	author.Follow("main button.primary") // with the number and the notes of the first round
 
 	reviewer.Reload()
-	reviewer.CheckAccessibility()
-	reviewer.Screenshot("review")
+	lookOver(t, reviewer, "review")
 	reviewer.Follow(`.tabs [href$="/text"]`)
 	if added := reviewer.Text(".text-diff ins"); !strings.Contains(added, "6379") {
 		t.Errorf("since the last round, %q is added", added)
 	}
-	reviewer.CheckAccessibility()
-	reviewer.Screenshot("review-text")
+	lookOver(t, reviewer, "review-text")
 	reviewer.Follow(`.tabs [href$="/form"]`)
 	reviewer.Wait("label=Memory")
-	reviewer.Screenshot("review-form")
+	lookOver(t, reviewer, "review-form")
 	reviewer.Follow("text=Approve")
 	reviewer.WaitText("More memory, and a cache.")
 	reviewer.WaitText("<b>builds</b>")
@@ -103,8 +100,7 @@ func TestReviewWithChangeRequest(t *testing.T) {
 	reviewer.Go("/items/build-server/settings")
 	reviewer.Fill(`[aria-label="Reason for 1.0.0"]`, "It has no cache.")
 	reviewer.Follow(`li:last-child [value="deprecate"]`)
-	reviewer.CheckAccessibility()
-	reviewer.Screenshot("settings")
+	lookOver(t, reviewer, "settings")
 	reviewer.Follow(`a[href$="version=1.0.0"]`)
 	reviewer.WaitText("It has no cache.")
 }
@@ -112,16 +108,14 @@ func TestReviewWithChangeRequest(t *testing.T) {
 func TestCatalogSearch(t *testing.T) {
 	page := portaltest.Start(t).AddUser("carl", auth.Consumer).Browse()
 	page.Go("/catalog")
-	page.CheckAccessibility()
-	page.Screenshot("catalog")
+	lookOver(t, page, "catalog")
 	page.Fill("[name=q]", "wik")
 	page.WaitGone(`[href="/items/virtual-machine"]`)
 	if found := page.Text("#found"); found != "2 items" || page.Count(".item-card") != 2 {
 		t.Errorf("the count of the two wikis is %q", found)
 	}
 	page.Follow(`[href="/items/wiki"]`)
-	page.CheckAccessibility()
-	page.Screenshot("item")
+	lookOver(t, page, "item")
 
 	page.DisableScripts()
 	page.Go("/catalog")
@@ -140,19 +134,17 @@ func TestMergeIntoOne(t *testing.T) {
 	}
 	page := ada.Browse()
 	page.Go("/families")
-	page.Screenshot("families")
+	lookOver(t, page, "families")
 	page.Follow(".item-card")
 	page.WaitText("covers 4 of 4 items")
-	page.CheckAccessibility()
-	page.Screenshot("merge")
+	lookOver(t, page, "merge")
 	page.Follow("text=Merge into one")
 
 	page.Go(page.Path() + "/submit")
 	page.Follow("main button.primary")
 	page.Follow("text=Approve")
 	page.Follow("text=Deprecate the originals in its favour.")
-	page.CheckAccessibility()
-	page.Screenshot("originals")
+	lookOver(t, page, "originals")
 	page.Follow("text=Deprecate the chosen items")
 
 	page.Go("/items/south")

@@ -1,29 +1,32 @@
 import { toast } from "../app";
-import { byId, part } from "./dom";
-import type { Editor } from "./editor";
-import { views } from "./link";
+import { byId, closest, part } from "./dom";
+import { type Editor, views } from "./editor";
 
 /** Keeps the header true: whether all is saved, what can be undone, and which view is on. */
 export function showBar(editor: Editor): void {
-  const { connection, documents } = editor;
+  const { connection } = editor;
   const status = part("status");
-  const unsaved = (): boolean => connection.busy || documents.unsaved;
 
-  const showStatus = (): void => {
-    const [state, text] = statusOf(editor, unsaved());
+  editor.progressed.listen(() => {
+    const [state, text] = statusOf(editor);
     if (status.textContent === text) return;
     status.dataset.state = state;
     status.textContent = text;
-  };
-  connection.changed.listen(showStatus);
+  });
   let trouble = "";
   connection.changed.listen(() => {
     if (connection.trouble && connection.trouble !== trouble) toast(connection.trouble, "danger");
     trouble = connection.trouble;
   });
-  documents.edited.listen(showStatus);
+  // A link that is followed straight from a box waits for what was typed there.
+  editor.page.addEventListener("click", (event) => {
+    const link = closest(event, ".designer-bar :is(a, form > button)");
+    if (!link || !editor.unsaved || connection.state !== "online" || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    void editor.saved().then(() => link.click());
+  });
   window.addEventListener("beforeunload", (event) => {
-    if (unsaved() && connection.state !== "closed") event.preventDefault();
+    if (editor.unsaved && connection.state !== "closed") event.preventDefault();
   });
 
   connection.received.listen(({ type, undo, refusal }) => {
@@ -48,7 +51,7 @@ export function showBar(editor: Editor): void {
   });
 }
 
-function statusOf({ connection }: Editor, unsaved: boolean): [state: string, text: string] {
+function statusOf({ connection, unsaved }: Editor): [state: string, text: string] {
   const retrying = connection.state === "online" || connection.state === "offline";
   if (retrying && unsaved && connection.trouble) return ["offline", "Not saved yet, keep this tab open"];
   switch (connection.state) {

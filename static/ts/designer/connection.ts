@@ -1,8 +1,14 @@
-import { Refused } from "./link";
-import type { Message, Op, Presence, Result } from "./protocol";
+import type { Message, Op, Presence, Refusal, Result } from "./protocol";
 import { Signal } from "./signal";
 
 export type ConnectionState = "connecting" | "online" | "offline" | "signed out" | "closed";
+
+/** The server's no to an operation. */
+export class Refused extends Error {
+  constructor(readonly detail: Refusal) {
+    super(detail.message);
+  }
+}
 
 interface Pending {
   op: Op;
@@ -38,6 +44,11 @@ export class Connection {
 
   get busy(): boolean {
     return this.pending.size > 0;
+  }
+
+  /** Resolves once the connection is up, and has brought a revision. */
+  reached(revision = 0): Promise<void> {
+    return this.changed.until(() => this.state === "online" && (this.revision ?? 0) >= revision);
   }
 
   open(): void {

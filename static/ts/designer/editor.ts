@@ -3,14 +3,16 @@ import { Connection } from "./connection";
 import { Documents } from "./documents";
 import { part } from "./dom";
 import { encloses, extent } from "./geometry";
-import { Refused, type View, views } from "./link";
 import { notify } from "./notify";
-import { pick } from "./picker";
-import type { Import, Op, Point, Problem, Result, SceneUpdate } from "./protocol";
+import type { Import, Op, Point, Problem, Rename, Result, SceneUpdate } from "./protocol";
 import { Scene } from "./scene";
+import { withScope } from "./scope";
 import { Selection } from "./selection";
 import { Signal } from "./signal";
 import { Viewport } from "./viewport";
+
+export const views = ["canvas", "source", "split", "form"] as const;
+type View = (typeof views)[number];
 
 /** One open draft: the state that all parts of the page share, and the way to change it. */
 export class Editor {
@@ -24,7 +26,13 @@ export class Editor {
 
   /** The draft has a new revision, which has been checked. */
   readonly revised = new Signal<SceneUpdate>();
+  /** A definition has another name. This comes before the picture and the selection change. */
+  readonly renamed = new Signal<Rename>();
   readonly viewChanged = new Signal();
+  /** The inspector is asked to take the focus. */
+  readonly inspected = new Signal();
+  /** Whether all is saved may have changed. */
+  readonly progressed = new Signal();
   view: View = "canvas";
   problems: Problem[] = [];
   missing: Import[] = [];
@@ -33,6 +41,8 @@ export class Editor {
 
   /** False while the picture is not what it will be, as the source is broken or an import is missing. */
   private complete = false;
+  /** The inspector's changes that are on their way to being operations. */
+  private readonly held = new Set<Promise<unknown>>();
 
   constructor() {
     this.connection.received.listen(({ view }) => {
@@ -41,11 +51,30 @@ export class Editor {
       this.missing = view.missing ?? [];
       this.complete = !view.broken && !view.missing;
       const seen = this.scene.guests("").map(({ id }) => id);
+      for (const rename of view.renamed ?? []) this.renamed.emit(rename);
       this.scene.update(view);
       if (this.isNewPicture(seen, view)) this.fit();
       this.revised.emit(view);
     });
     this.documents.refused.listen(notify);
+    for (const signal of [this.connection.changed, this.documents.edited]) signal.listen(() => this.progressed.emit());
+  }
+
+  get unsaved(): boolean {
+    return this.connection.busy || this.documents.unsaved || this.held.size > 0;
+  }
+
+  saved(): Promise<void> {
+    return this.progressed.until(() => !this.unsaved);
+  }
+
+  hold(work: Promise<unknown>): void {
+    this.held.add(work);
+    this.progressed.emit();
+    void work.finally(() => {
+      this.held.delete(work);
+      this.progressed.emit();
+    });
   }
 
   /** Connects, in the view that the address names. */
@@ -84,8 +113,14 @@ export class Editor {
     if (bounds) this.viewport.fit(bounds);
   }
 
-  /** Applies an operation after all that has been typed. It rejects if the server refuses. */
+  /** Applies an operation after all that has been typed, in the inspector too. It rejects if the server refuses. */
   async apply(op: Op): Promise<Result> {
+    await Promise.all(this.held);
+    return this.send(op);
+  }
+
+  /** Is apply for the work that is held, which cannot wait for itself. */
+  async send(op: Op): Promise<Result> {
     await this.documents.saved();
     if (!["undo", "redo", "copy"].includes(op.op)) this.pin();
     const result = await this.connection.apply(op);
@@ -96,11 +131,10 @@ export class Editor {
   /** Applies an operation and selects what it made. A refusal is shown, or, where it is a question, asked. */
   async run(op: Op): Promise<Result | undefined> {
     try {
-      const result = await this.apply(op);
-      this.selectCreated(result.created ?? []);
+      const result = await withScope(op, (scoped) => this.apply(scoped));
+      this.selectCreated(result?.created ?? []);
       return result;
     } catch (error) {
-      if (error instanceof Refused && error.detail.code === "shared") return this.askScope(op);
       notify(error);
       return undefined;
     }
@@ -139,16 +173,5 @@ export class Editor {
     if (!box) return;
     this.selection.set(created.map(({ id }) => id));
     this.viewport.include(box);
-  }
-
-  private async askScope(op: Op): Promise<Result | undefined> {
-    const scope = await pick({
-      title: "Other places share this through a YAML anchor",
-      choices: [
-        { label: "Change it here only", value: "this" },
-        { label: "Change it everywhere", value: "all" },
-      ],
-    });
-    return scope === undefined ? undefined : this.run({ ...op, scope });
   }
 }

@@ -1,10 +1,8 @@
 import { toast } from "../app";
 import type { Command } from "./commands";
-import { part } from "./dom";
-import type { Editor } from "./editor";
+import { type Editor, views } from "./editor";
 import { extent, gridStep } from "./geometry";
 import { Lift } from "./lift";
-import { views } from "./link";
 import { start } from "./notify";
 import { pick } from "./picker";
 import type { Point } from "./protocol";
@@ -24,12 +22,7 @@ export function navigationCommands(editor: Editor, source: Source): Command[] {
   });
   return [
     { id: "find", label: "Find a node…", keys: ["/", "Mod+F"], run: () => find(editor) },
-    {
-      id: "inspect",
-      label: "Edit properties",
-      keys: ["Enter"],
-      run: () => part("inspector").querySelector<HTMLElement>("input:not([type=hidden]), select, button")?.focus(),
-    },
+    { id: "inspect", label: "Edit properties", keys: ["Enter"], run: () => editor.inspected.emit() },
     {
       id: "reveal",
       label: "Show in the source",
@@ -81,7 +74,7 @@ export function navigationCommands(editor: Editor, source: Source): Command[] {
       keys: ["Mod+S"],
       reach: "everywhere",
       run: async () => {
-        await editor.documents.saved();
+        await editor.saved();
         toast("Everything is saved as you work.");
       },
     },

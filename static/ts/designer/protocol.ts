@@ -98,6 +98,12 @@ export interface Import {
   profile?: string;
 }
 
+export interface Rename {
+  kind: string;
+  from: string;
+  to: string;
+}
+
 /** All of the picture, or what has changed in it. An absent list of problems is unchanged. */
 export interface SceneUpdate {
   whole?: boolean;
@@ -105,6 +111,7 @@ export interface SceneUpdate {
   arrows?: Arrow[];
   goneCards?: string[];
   goneArrows?: string[];
+  renamed?: Rename[];
   problems?: Problem[];
   missing?: Import[];
   broken?: boolean;

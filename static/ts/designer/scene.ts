@@ -1,6 +1,6 @@
 import { byId, shape } from "./dom";
 import { contains, extent, touches } from "./geometry";
-import type { Arrow, Box, Card, Point, SceneUpdate } from "./protocol";
+import type { Arrow, Box, Card, Point, Rename, SceneUpdate } from "./protocol";
 import { Signal } from "./signal";
 
 /** One group of the picture's SVG, whose children the server has drawn. */
@@ -33,17 +33,19 @@ class Layer {
 export class Scene {
   readonly cards = new Map<string, Card>();
   readonly arrows = new Map<string, Arrow>();
-  readonly changed = new Signal<{ added: string[]; gone: string[] }>();
+  /** Gives the new ids of the cards and arrows that a rename has touched, by their old ones. */
+  readonly changed = new Signal<Map<string, string>>();
 
   private readonly cardLayer = new Layer(byId("cards", SVGGElement));
   private readonly lineLayer = new Layer(byId("lines", SVGGElement));
   private readonly labelLayer = new Layer(byId("labels", SVGGElement));
   private readonly guestsOf = new Map<string, Card[]>();
 
-  update({ whole, cards = [], arrows = [], goneCards = [], goneArrows = [] }: SceneUpdate): void {
+  update({ whole, cards = [], arrows = [], goneCards = [], goneArrows = [], renamed = [] }: SceneUpdate): void {
     const gone = whole ? absent(this.cards, cards) : goneCards;
     if (!whole && cards.length + arrows.length + gone.length + goneArrows.length === 0) return;
     const added = cards.map(({ id }) => id).filter((id) => !this.cards.has(id));
+    const successors = this.successors(renamed, arrows);
     const rehosted = cards.some(({ id, host }) => host !== "" && this.cards.get(id)?.host !== host);
     for (const id of gone) {
       this.cards.delete(id);
@@ -64,7 +66,19 @@ export class Scene {
     this.labelLayer.put(arrows.map(({ id, label }) => [id, label]));
     this.index();
     if (rehosted && added.length < this.cards.size) this.raise(cards);
-    this.changed.emit({ added, gone });
+    this.changed.emit(successors);
+  }
+
+  private successors(renamed: Rename[], arrows: Arrow[]): Map<string, string> {
+    const node = renamed.find(({ kind }) => kind === "node");
+    if (!node) return new Map();
+    const ids = new Map([[node.from, node.to]]);
+    for (const { id, from, requirement, index } of this.arrows.values()) {
+      if (from !== node.from) continue;
+      const next = arrows.find((a) => a.from === node.to && a.requirement === requirement && a.index === index);
+      if (next) ids.set(id, next.id);
+    }
+    return ids;
   }
 
   private index(): void {

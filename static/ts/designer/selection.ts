@@ -1,10 +1,15 @@
-import type { Selected } from "./link";
 import type { Arrow, Card } from "./protocol";
 import type { Scene } from "./scene";
 import { Signal } from "./signal";
 
 /** Where a selection was made, so that that place does not answer its own change. */
 export type Origin = "canvas" | "source" | "elsewhere";
+
+/** The selection in the template's terms: nodes, or one assignment of a requirement. */
+export interface Selected {
+  nodes: string[];
+  edge?: { node: string; requirement: string; index: number };
+}
 
 /** What this editor has selected: some cards, or one arrow. */
 export class Selection {
@@ -13,9 +18,7 @@ export class Selection {
   private arrowId: string | undefined;
 
   constructor(private readonly scene: Scene) {
-    scene.changed.listen(({ added, gone }) => {
-      this.follow(added, gone);
-    });
+    scene.changed.listen((successors) => this.follow(successors));
   }
 
   get cards(): Card[] {
@@ -66,16 +69,12 @@ export class Selection {
     return { nodes: [], edge: { node: arrow.from, requirement: arrow.requirement, index: arrow.index } };
   }
 
-  /** Lets go of what has gone. One node gone and one come is a rename, which the selection follows. */
-  private follow(added: string[], gone: string[]): void {
-    const isNode = (id: string): boolean => this.scene.cards.get(id)?.dangling === false;
-    const lost = gone.filter((id) => this.ids.has(id));
-    const come = added.filter(isNode);
-    if (lost.length > 0) {
-      const kept = [...this.ids].filter((id) => this.scene.cards.has(id));
-      this.set(lost.length === 1 && come.length === 1 ? [...kept, ...come] : kept, "source");
-    } else if (this.arrowId !== undefined && !this.scene.arrows.has(this.arrowId)) {
-      this.set([]);
-    }
+  /** Goes along with a rename, and lets go of what has gone. */
+  private follow(successors: Map<string, string>): void {
+    const now = (id: string): string => successors.get(id) ?? id;
+    const kept = [...this.ids].map(now).filter((id) => this.scene.cards.has(id));
+    if (this.arrowId === undefined) this.set(kept, "source");
+    else if (!this.scene.arrows.has(now(this.arrowId))) this.set([]);
+    else if (successors.has(this.arrowId)) this.setArrow(now(this.arrowId));
   }
 }

@@ -1,6 +1,7 @@
 /** Something that happens, and those who want to hear of it. */
 export class Signal<T = void> {
   private readonly listeners: ((value: T) => void)[] = [];
+  private readonly waiting: (() => void)[] = [];
 
   listen(listener: (value: T) => void): void {
     this.listeners.push(listener);
@@ -8,6 +9,12 @@ export class Signal<T = void> {
 
   emit(value: T): void {
     for (const listener of this.listeners) listener(value);
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+
+  /** Resolves once something is true that can change only when this happens. */
+  async until(isTrue: () => boolean): Promise<void> {
+    while (!isTrue()) await new Promise<void>((resolve) => this.waiting.push(resolve));
   }
 }
 

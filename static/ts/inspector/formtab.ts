@@ -1,7 +1,9 @@
-import type { DraftLink } from "../designer/link.ts";
-import { complain, liveFormOf, parse, request } from "../form.ts";
-import type { Panel } from "./panel.ts";
-import { patch } from "./patch.ts";
+import type { Editor } from "../designer/editor";
+import { notify } from "../designer/notify";
+import { liveFormOf, parse, request } from "../form";
+import type { Panel } from "./panel";
+import { patch } from "./patch";
+import { nothing } from "./subject";
 
 const fields = ".form-rows > [data-slot]";
 
@@ -16,14 +18,14 @@ export class FormTab {
 
   constructor(
     private readonly host: HTMLElement,
-    private readonly draft: DraftLink,
+    private readonly draft: Editor,
     private readonly panel: Panel,
   ) {
-    const refresh = () => void this.refresh().catch(complain);
-    draft.on("view", refresh);
-    draft.on("revision", refresh);
-    draft.on("view", () => draft.view() === "form" && panel.show(new URLSearchParams()));
-    panel.onSubject = () => this.mark();
+    const refresh = () => void this.refresh().catch(notify);
+    draft.viewChanged.listen(refresh);
+    draft.revised.listen(refresh);
+    draft.viewChanged.listen(() => draft.view === "form" && panel.show(nothing));
+    panel.turned.listen(() => this.mark());
     host.addEventListener("focusin", (event) => this.pick(event.target as Element));
     host.addEventListener("click", (event) => this.pick(event.target as Element));
     // A preview orders nothing.
@@ -32,33 +34,32 @@ export class FormTab {
   }
 
   private async refresh(): Promise<void> {
-    if (this.draft.view() !== "form") return;
+    if (this.draft.view !== "form") return;
     const turn = ++this.latest;
     const fresh = parse(await (await request(`/drafts/${this.draft.id}/form`)).text());
     if (turn !== this.latest) return;
     const old = this.host.querySelector<HTMLElement>(".form-tab");
     if (old) patch(old, fresh);
-    else this.host.append(fresh);
+    else this.host.replaceChildren(fresh);
     liveFormOf(this.host.querySelector("form"))?.showStep();
     this.mark();
   }
 
   private get picked(): string | null {
-    return this.panel.subject.get("kind") === "input" ? this.panel.subject.get("name") : null;
+    const { kind, name } = this.panel.sheet.subject;
+    return kind === "input" ? name : null;
   }
 
   private pick(target: Element): void {
     const field = target.closest<HTMLElement>(fields);
-    if (field && inputOf(field) !== this.picked) {
-      this.panel.show(new URLSearchParams({ kind: "input", name: inputOf(field) }));
-    }
+    if (field) this.panel.show({ ...nothing, kind: "input", name: inputOf(field) });
   }
 
   private mark(): void {
     for (const field of this.host.querySelectorAll<HTMLElement>(fields)) {
       const isPicked = inputOf(field) === this.picked;
       field.classList.toggle("picked", isPicked);
-      if (!isPicked || this.draft.view() !== "form") continue;
+      if (!isPicked || this.draft.view !== "form") continue;
       liveFormOf(field)?.reveal(field);
       field.closest("details")?.toggleAttribute("open", true);
       if (!field.matches(":hover")) field.scrollIntoView({ block: "nearest" });

@@ -1,268 +1,143 @@
-import { toast } from "../app.ts";
-import type { DraftLink } from "../designer/link.ts";
-import type { Op } from "../designer/protocol.ts";
-import { bodyOf, complain, focusAfter, parse, request } from "../form.ts";
-import { apply, parseExactly } from "./operations.ts";
-import { patch } from "./patch.ts";
-import { openPicker } from "./picker.ts";
+import type { Editor } from "../designer/editor";
+import { notify } from "../designer/notify";
+import { Signal } from "../designer/signal";
+import { parse, request } from "../form";
+import { Sheet } from "./sheet";
+import { afterRename, nothing, parseSubject, queryOf, type Subject, same, subjectOf } from "./subject";
 
-interface Answer {
-  op?: Op;
-  next?: string;
-  settled: boolean;
-  html: string;
-}
-
-export type Subject = URLSearchParams;
-
-/** Shows the panel of what is selected, and turns what is done in it into operations. */
+/** Shows the sheet of what is selected, and keeps it in step with the draft. */
 export class Panel {
-  subject: Subject = new URLSearchParams();
-  onSubject: () => void = () => undefined;
+  /** The sheet that is on show, or on its way. */
+  sheet = new Sheet(nothing);
+  /** The panel has turned to another subject. */
+  readonly turned = new Signal();
+  /** Editors of this sheet have left the page, or are about to. */
+  readonly dropped = new Signal<Sheet>();
 
-  private selected = "";
-  /** Editors with something in them that the draft lacks, each with the count of its changes. */
-  private readonly unsaved = new Map<string, number>();
+  private selected = nothing;
+  /** The sheets that the queue may still have work for. */
+  private sheets = [this.sheet];
   /** Changes go one after the other, and the panel is fetched again only between them. */
-  private queue = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
   private refreshIsDue = false;
-  private wantsFocus = false;
-  /** An editor in which a row has just been named. Name and value are to be one change. */
-  private awaitingValue?: HTMLFormElement;
+  /** What gets the focus once the sheet is there. */
+  private focusOn: string | undefined;
 
   constructor(
     private readonly host: HTMLElement,
-    private readonly draft: DraftLink,
+    private readonly draft: Editor,
   ) {
-    draft.on("selection", () => this.follow());
-    draft.on("view", () => this.show(this.subject));
-    draft.on("revision", () => this.refresh());
-    host.addEventListener("input", (event) => this.changed(editorOf(event.target)));
-    host.addEventListener("change", (event) => this.commit(event.target as Element));
-    host.addEventListener("focusout", (event) => this.left(event));
-    host.addEventListener("submit", (event) => this.submitted(event));
-    host.addEventListener("click", (event) => this.clicked(event));
-    host.addEventListener("keydown", (event) => this.pressed(event));
-    this.follow();
+    draft.selection.changed.listen(() => this.follow());
+    draft.viewChanged.listen(() => this.show(this.sheet.subject));
+    draft.revised.listen(() => this.refresh());
+    draft.inspected.listen(() => this.focus("input:not([type=hidden]), select, button"));
+    draft.renamed.listen((rename) => {
+      this.selected = afterRename(this.selected, rename);
+      for (const sheet of this.sheets) sheet.subject = afterRename(sheet.subject, rename);
+    });
+    host.querySelector("[data-retry]")?.addEventListener("click", () => this.refresh());
+    this.refresh();
   }
 
-  private url(path: string, subject: Subject | string): string {
-    return `/drafts/${this.draft.id}/inspector${path}?${subject}`;
+  url(path: string, subject: Subject): string {
+    return `/drafts/${this.draft.id}/inspector${path}?${queryOf(subject)}`;
   }
 
-  private get selection(): Subject {
-    const { nodes, edge } = this.draft.selection();
-    const subject = new URLSearchParams();
-    const parts = edge
-      ? { kind: "requirement", name: edge.node, part: edge.requirement, index: String(edge.index) }
-      : { kind: nodes.length > 0 ? "node" : "", name: nodes[0] ?? "" };
-    for (const [name, value] of Object.entries(parts)) subject.set(name, value);
-    return subject;
-  }
-
-  private follow(): void {
-    if (this.selection.toString() === this.selected) return;
-    this.selected = this.selection.toString();
-    this.show(this.selection);
-  }
-
-  /** Shows a subject's panel. With none it is the template's or, in the Form view, the form's. */
-  show(subject: Subject): void {
-    // Leaving a box applies what was typed in it.
-    if (this.host.contains(document.activeElement)) (document.activeElement as HTMLElement).blur();
-    this.subject = subject;
-    if (["", "form"].includes(subject.get("kind") ?? "")) {
-      this.subject = new URLSearchParams({ kind: this.draft.view() === "form" ? "form" : "" });
-    }
-    this.onSubject();
+  /** Turns to a subject. */
+  show(wanted: Subject): void {
+    const subject = isWhole(wanted) ? { ...nothing, kind: this.draft.view === "form" ? "form" : "" } : wanted;
+    if (same(subject, this.sheet.subject)) return;
+    // From now on, whatever is typed is meant for the new subject.
+    this.sheet.element?.toggleAttribute("inert", true);
+    this.dropped.emit(this.sheet);
+    this.sheet = new Sheet(subject);
+    this.sheets.push(this.sheet);
+    this.host.dataset.state = "loading";
+    this.turned.emit();
     this.refresh();
   }
 
   /** Follows a link. One that names nothing leads back to what is selected. */
-  private go(query: string): void {
-    const subject = new URLSearchParams(query);
-    const kind = subject.get("kind");
-    if (kind === "node") this.draft.select([subject.get("name") ?? ""]);
-    this.wantsFocus = true;
-    this.show(kind === "" && this.draft.view() !== "form" ? this.selection : subject);
+  go(query: string): void {
+    const subject = parseSubject(query);
+    if (subject.kind === "node") this.draft.reveal([subject.name]);
+    this.show(subject.kind === "" && this.draft.view !== "form" ? this.selected : subject);
+    this.focus("h2");
   }
 
-  private later(task: () => Promise<void>): void {
-    const queue = this.queue.then(task).catch(complain);
-    this.queue = queue;
+  /** Runs a task after those that were asked for before it, and shows its failure. */
+  later<T>(task: () => Promise<T>): Promise<T | undefined> {
+    const done = this.queue.then(task).catch((error: unknown) => void notify(error));
+    this.queue = done;
     this.host.ariaBusy = "true";
-    void queue.then(() => {
-      if (queue === this.queue) this.host.ariaBusy = null;
+    void done.then(() => {
+      if (done !== this.queue) return;
+      this.host.ariaBusy = null;
+      this.sheets = [this.sheet];
     });
+    return done;
   }
 
-  private refresh(): void {
+  refresh(): void {
     if (this.refreshIsDue) return;
     this.refreshIsDue = true;
-    this.later(async () => {
+    void this.later(() => {
       this.refreshIsDue = false;
-      const subject = this.subject;
-      // The page says so itself when the connection is lost, and a revision follows when it is back.
-      const response = await request(this.url("", subject)).catch(() => undefined);
-      const html = await response?.text();
-      if (html && subject === this.subject) this.render(parse(html));
+      return this.load();
     });
+  }
+
+  /** Fetches the sheet now. Only a task of the queue may call it. */
+  async load(): Promise<void> {
+    const { sheet } = this;
+    const { subject } = sheet;
+    const html = await request(this.url("", subject))
+      .then((response) => response.text())
+      .catch(() => "");
+    const fresh = parse(html);
+    if (!fresh?.matches(".inspector")) {
+      // A sheet that is on show stays. The header says that the connection is lost, and a revision follows its return.
+      if (!this.sheet.element) this.host.dataset.state = "failed";
+      return;
+    }
+    // The server may know of a rename that this page has yet to hear of.
+    await this.draft.connection.reached(Number(fresh.dataset.revision));
+    if (sheet !== this.sheet || subject !== sheet.subject) return;
+    const isGone = !isWhole(subject) && parseSubject(fresh.dataset.subject).kind !== subject.kind;
+    if (isGone) this.show(nothing);
+    else this.render(fresh);
+  }
+
+  private follow(): void {
+    const selected = subjectOf(this.draft.selection.describe());
+    if (same(selected, this.selected)) return;
+    this.selected = selected;
+    this.show(selected);
   }
 
   private render(fresh: HTMLElement): void {
-    const old = this.host.querySelector<HTMLElement>(".inspector");
-    if (old && old.dataset.subject === fresh.dataset.subject) {
-      patch(old, fresh, (from, to) => this.unsaved.has(from.id) || from.matches("dialog") || wouldReshuffle(from, to));
-    } else {
-      this.unsaved.clear();
-      old?.remove();
-      this.host.append(fresh);
-      this.host.scrollTop = 0;
-      if (this.wantsFocus) fresh.querySelector("h2")?.focus();
-    }
-    this.wantsFocus = false;
-  }
-
-  private changed(editor: HTMLFormElement | null): void {
-    if (editor) this.unsaved.set(editor.id, (this.unsaved.get(editor.id) ?? 0) + 1);
-  }
-
-  private commit(control: Element): void {
-    const editor = editorOf(control);
-    if (!editor?.hasAttribute("data-on-change")) return;
-    const value =
-      control.matches(".slot-key") && control.parentElement?.querySelector<HTMLInputElement>(".slot-entry [type=text]");
-    if (value && value.value === "") this.awaitingValue = editor;
-    else this.post(editor);
-  }
-
-  private left(event: FocusEvent): void {
-    if (this.awaitingValue && editorOf(event.relatedTarget) !== this.awaitingValue) this.post(this.awaitingValue);
-  }
-
-  private submitted(event: SubmitEvent): void {
-    const editor = editorOf(event.target);
-    if (!editor) return;
-    event.preventDefault();
-    const button = event.submitter as HTMLButtonElement | null;
-    // Enter in a box has fired "change" already.
-    if (!button?.hidden || editor === this.awaitingValue) this.post(editor, button?.name ? button.value : undefined);
-  }
-
-  private post(editor: HTMLFormElement, action?: string, more: Record<string, string> = {}): void {
-    this.awaitingValue = undefined;
-    this.changed(editor);
-    const count = this.unsaved.get(editor.id);
-    const body = bodyOf(editor, action);
-    for (const [name, value] of Object.entries(more)) body.set(name, value);
-    this.later(async () => {
-      const response = await request(this.url("", editor.dataset.subject ?? ""), { method: "POST", body });
-      const answer = parseExactly<Answer>(await response.text());
-      const isLatest = () => this.unsaved.get(editor.id) === count;
-      const fresh = parse(answer.html);
-      if (!editor.isConnected) {
-        const problem = fresh.querySelector(".field-error:not(:empty)")?.textContent;
-        if (problem) toast(`Not changed. ${problem}`, "danger");
-      } else if (isLatest() && !answer.op) {
-        this.showAnswer(editor, fresh, action);
-      }
-      if (answer.op && !(await this.applyFor(editor, answer.op))) return;
-      if ((answer.op || answer.settled) && isLatest()) this.unsaved.delete(editor.id);
-      if (answer.op && !editor.hasAttribute("data-on-change")) closeAdder(editor);
-      if (answer.next && editor.isConnected) this.go(answer.next);
-      this.refresh();
-    });
-  }
-
-  private showAnswer(editor: HTMLFormElement, fresh: HTMLElement, action?: string): void {
-    const focus = fresh.querySelector("[autofocus]")?.id;
-    patch(editor, fresh);
-    if (action && focus) focusAfter(action, editor, document.getElementById(focus));
-  }
-
-  /** Applies an editor's operation, and reports false if it is refused. */
-  private async applyFor(editor: HTMLFormElement, op: Op): Promise<boolean> {
-    try {
-      await apply(this.draft, op);
-      return true;
-    } catch (error) {
-      const refusal = editor.querySelector("[data-refusal]");
-      if (refusal?.isConnected) refusal.textContent = (error as Error).message;
-      else complain(error);
-      return false;
-    }
-  }
-
-  private clicked(event: MouseEvent): void {
-    const control = (event.target as Element).closest<HTMLElement>(
-      "[data-op], [data-go], [data-pick], .inspector-adder > summary",
-    );
-    if (!control) return;
-    const editor = editorOf(control);
-    const { op, go, pick } = control.dataset;
-    if (control.matches("summary")) {
-      setTimeout(() => control.parentElement?.querySelector<HTMLElement>("input[type=text], select")?.focus());
+    if (this.sheet.element) {
+      this.sheet.update(fresh);
+      this.dropped.emit(this.sheet);
       return;
     }
-    event.preventDefault();
-    if (pick && editor) this.pick(control, editor, pick);
-    else if (op) this.run(op, editor, go);
-    else if (go) this.go(go);
+    this.sheet.element = fresh;
+    this.host.querySelector(".inspector")?.remove();
+    this.host.append(fresh);
+    this.host.scrollTop = 0;
+    this.host.dataset.state = "ready";
+    if (this.focusOn && document.activeElement === this.host) this.focus(this.focusOn);
+    this.focusOn = undefined;
   }
 
-  private run(op: string, editor: HTMLFormElement | null, next?: string): void {
-    this.later(async () => {
-      const result = await apply(this.draft, parseExactly<Op>(op));
-      if (editor) this.unsaved.delete(editor.id);
-      if (result?.created?.length) toast(`The form now asks for ${result.created.join(", ")}.`);
-      if (result && next) this.go(next);
-      this.refresh();
-    });
-  }
-
-  private pick(anchor: HTMLElement, editor: HTMLFormElement, slot: string): void {
-    openPicker(anchor, {
-      load: async (search) => {
-        const body = bodyOf(editor);
-        body.set("_slot", slot);
-        body.set("search", search);
-        return (await request(this.url("/picker", editor.dataset.subject ?? ""), { method: "POST", body })).text();
-      },
-      choose: (name, value) => this.post(editor, undefined, { _slot: slot, [name]: value }),
-      run: (op) => this.run(op, editor),
-    });
-  }
-
-  /** Escape drops what was typed and not applied. */
-  private pressed(event: KeyboardEvent): void {
-    const editor = editorOf(event.target);
-    if (event.key !== "Escape" || !editor) return;
-    if (!this.unsaved.delete(editor.id) && editor.hasAttribute("data-on-change")) return;
-    event.stopPropagation();
-    this.awaitingValue = undefined;
-    editor.reset();
-    closeAdder(editor);
-    this.refresh();
+  /** Until the sheet is there the panel itself holds the focus, lest the canvas take keys for shortcuts. */
+  private focus(selector: string): void {
+    const { element } = this.sheet;
+    this.focusOn = element ? undefined : selector;
+    (element?.querySelector<HTMLElement>(selector) ?? this.host).focus();
   }
 }
 
-function editorOf(target: EventTarget | null): HTMLFormElement | null {
-  return target instanceof Element ? target.closest("form.editor") : null;
-}
-
-/** The server sorts a map's rows by name, which must not move another row under the caret. */
-function wouldReshuffle(editor: HTMLElement, fresh: HTMLElement): boolean {
-  if (!editor.matches("form.editor") || !editor.contains(document.activeElement)) return false;
-  const names = (root: Element) =>
-    [...root.querySelectorAll<HTMLInputElement>("input.slot-key")].map((key) => key.value);
-  const [before, after] = [names(editor), names(fresh)];
-  return String(before) !== String(after) && String(before.toSorted()) === String(after.toSorted());
-}
-
-function closeAdder(editor: HTMLFormElement): void {
-  const adder = editor.closest<HTMLDetailsElement>(".inspector-adder");
-  if (!adder) return;
-  editor.reset();
-  adder.open = false;
-  adder.querySelector("summary")?.focus();
+function isWhole({ kind }: Subject): boolean {
+  return kind === "" || kind === "form";
 }

@@ -1,10 +1,13 @@
-import { complain, parse } from "../form.ts";
+import { notify } from "../designer/notify";
+import { parse } from "../form";
 
 /** Where a picker gets its content, and what it does with a choice. */
 interface PickerSource {
   load(search: string): Promise<string>;
-  choose(name: string, value: string): void;
-  run(op: string): void;
+  /** Gives the reason if the choice cannot be made. */
+  choose(name: string, value: string): Promise<string | undefined>;
+  takeBack(): void;
+  press(button: HTMLElement): void;
 }
 
 const margin = 8;
@@ -27,20 +30,23 @@ export function openPicker(anchor: HTMLElement, source: PickerSource): void {
   picker.addEventListener("input", ({ target }) => {
     if (!(target instanceof HTMLInputElement && target.type === "search")) return;
     searching = search(target.value);
-    searching.catch(complain);
+    searching.catch(notify);
   });
   picker.addEventListener("click", ({ target }) => {
     const choice = (target as Element).closest<HTMLElement>("[data-function], [data-op]");
     // A click on the backdrop reaches the dialog itself.
     if (choice || target === picker) picker.close();
-    if (choice?.dataset.op) source.run(choice.dataset.op);
-    else if (choice) source.choose("_function", choice.dataset.function ?? "");
+    if (choice?.dataset.op) source.press(choice);
+    else if (choice) void source.choose("_function", choice.dataset.function ?? "");
   });
-  picker.addEventListener("submit", (event) => {
+  picker.addEventListener("submit", async (event) => {
     event.preventDefault();
     const box = picker.querySelector<HTMLInputElement>(".picker-text input");
-    picker.close();
-    if (box) source.choose(box.name, box.value);
+    const problem = box && (await source.choose(box.name, box.value));
+    if (!problem) picker.close();
+    if (!problem || !picker.open) return;
+    source.takeBack();
+    picker.querySelector(".field-error")?.replaceChildren(problem);
   });
   picker.addEventListener("keydown", (event) => {
     event.stopPropagation(); // the canvas has shortcuts for the same keys
@@ -68,5 +74,5 @@ export function openPicker(anchor: HTMLElement, source: PickerSource): void {
       picker.style.top = `${Math.max(margin, Math.min(bottom + margin / 2, innerHeight - picker.offsetHeight - margin))}px`;
       picker.style.left = `${Math.max(margin, right - picker.offsetWidth)}px`;
     })
-    .catch(complain);
+    .catch(notify);
 }

@@ -13,12 +13,13 @@ import (
 	"libretto/designer/edit"
 	"libretto/designer/inspector"
 	"libretto/internal/auth"
+	"libretto/internal/fault"
 	"libretto/internal/plan"
 	"libretto/internal/tosca"
 	inspectorview "libretto/views/inspector"
 )
 
-func (s *Server) formRoutes() {
+func (s *Server) inspectorRoutes() {
 	s.get("/drafts/:id/inspector", auth.Designer, s.showInspector)
 	s.post("/drafts/:id/inspector", auth.Designer, s.readEditor)
 	s.post("/drafts/:id/inspector/picker", auth.Designer, s.showPicker)
@@ -52,14 +53,10 @@ func (s *Server) showInspector(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return render(c, inspectorview.Panel(draft.Panel(inspector.SubjectOf(c.QueryParams())), snapshot.Broken))
+	return render(c, inspectorview.Panel(draft.Panel(inspector.SubjectOf(c.QueryParams())), snapshot.Revision, snapshot.Broken))
 }
 
-func (s *Server) postedEditor(c echo.Context) (*inspector.Editor, error) {
-	draft, _, err := s.inspected(c)
-	if err != nil {
-		return nil, err
-	}
+func postedEditor(c echo.Context, draft inspector.Draft) (*inspector.Editor, error) {
 	return draft.Editor(inspector.SubjectOf(c.QueryParams()), c.Request().PostFormValue(inspectorview.ParamEditor))
 }
 
@@ -67,31 +64,43 @@ func (s *Server) postedEditor(c echo.Context) (*inspector.Editor, error) {
 // The script applies the operation over its own connection, in order with the
 // rest of what that person does.
 type editorAnswer struct {
-	Op      *edit.Op      `json:"op,omitempty"`
-	Next    string        `json:"next,omitempty"`
-	Settled bool          `json:"settled"`
-	HTML    template.HTML `json:"html"`
+	// Revision is the one at which the post was read. The script asks again if its subject had been renamed by then.
+	Revision int64         `json:"revision"`
+	Op       *edit.Op      `json:"op,omitempty"`
+	Next     string        `json:"next,omitempty"`
+	Settled  bool          `json:"settled,omitempty"`
+	Problem  string        `json:"problem,omitempty"`
+	HTML     template.HTML `json:"html,omitempty"`
 }
 
 func (s *Server) readEditor(c echo.Context) error {
-	editor, err := s.postedEditor(c)
+	draft, snapshot, err := s.inspected(c)
 	if err != nil {
 		return err
+	}
+	editor, err := postedEditor(c, draft)
+	if err != nil {
+		return c.JSON(http.StatusOK, editorAnswer{Revision: snapshot.Revision, Problem: fault.Message(err)})
 	}
 	outcome := editor.Post(c.Request().PostForm)
-	html, err := templ.ToGoHTML(c.Request().Context(), inspectorview.Editor(inspector.SubjectOf(c.QueryParams()), editor))
-	if err != nil {
-		return err
-	}
-	answer := editorAnswer{Op: outcome.Op, Settled: outcome.Settled, HTML: html}
+	answer := editorAnswer{Revision: snapshot.Revision, Op: outcome.Op, Settled: outcome.Settled, Problem: outcome.Problem}
 	if outcome.Then != nil {
 		answer.Next = outcome.Then.Query()
+	}
+	if outcome.Op == nil {
+		if answer.HTML, err = templ.ToGoHTML(c.Request().Context(), inspectorview.Editor(editor)); err != nil {
+			return err
+		}
 	}
 	return c.JSON(http.StatusOK, answer)
 }
 
 func (s *Server) showPicker(c echo.Context) error {
-	editor, err := s.postedEditor(c)
+	draft, _, err := s.inspected(c)
+	if err != nil {
+		return err
+	}
+	editor, err := postedEditor(c, draft)
 	if err != nil {
 		return err
 	}
