@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -69,6 +70,7 @@ func (s *Server) pickKind(c echo.Context, refusal error) error {
 	for _, t := range types {
 		p.Types = append(p.Types, ui.Option{Value: t.Name, Label: t.Name})
 	}
+	slices.SortFunc(p.Types, func(a, b ui.Option) int { return strings.Compare(a.Label, b.Label) })
 	if p.Teams, err = s.teamsFor(ctx, actor); err != nil {
 		return err
 	}

@@ -160,7 +160,7 @@ func (im *Importer) bring(ctx context.Context, source string, r *Result) error {
 	name := draftName(source, t)
 	if catalog.IsAddOn(t) {
 		added, err := im.Draft(ctx, name, bundle)
-		r.Outcome, r.Detail = Drafted, "an add-on"
+		r.Outcome, r.Detail = Drafted, "an add-on to other templates, which cannot be ordered alone"
 		if !added {
 			r.Outcome, r.Detail = Unchanged, "an add-on, whose draft exists"
 		}

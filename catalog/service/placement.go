@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"libretto/catalog/targets"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -68,7 +70,7 @@ func (s *Services) place(ctx context.Context, p *Proposal) error {
 	var faults fault.Fields
 	for _, gap := range translation.Gaps {
 		if gap.Blocks() {
-			faults.Add("target", "%s cannot provide this. %s", at.Name, gap.Plain())
+			faults.Add("target", "%s cannot provide %s. %s", at.Name, cmp.Or(prose.Name(gap.Node), "this"), gap.Message)
 		}
 	}
 	if err := faults.Err(); err != nil {
@@ -135,7 +137,7 @@ func (s *Services) weigh(p *Proposal, on *targets.Target, earlier []*parcel, nex
 		}
 		var faults fault.Fields
 		for _, obstacle := range obstacles {
-			faults.Add("target", "%s cannot make this change. %s", on.Name, obstacle)
+			faults.Add("target", "%s", prose.Capital(obstacle.String()))
 		}
 		if err := faults.Err(); err != nil {
 			return err
@@ -161,7 +163,7 @@ func (p *Proposal) refuseLosses() error {
 	}
 	messages := make([]string, len(p.Losses))
 	for i, loss := range p.Losses {
-		messages[i] = loss.String()
+		messages[i] = prose.Capital(loss.String())
 	}
 	return errors.Join(errLosses, fault.New(fault.Conflict,
 		"This change would lose stored data. %s To go ahead all the same, accept the losses.", strings.Join(messages, " ")))

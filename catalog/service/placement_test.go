@@ -14,7 +14,7 @@ func TestAChangeThatTheTargetCannotMakeIsRefusedBeforehand(t *testing.T) {
 	w.background()
 	db := w.settled(w.launch("db", "db", nil), target.Running)
 	_, err := w.tryChange(w.ann, db, Change{Kind: KindInputs, Inputs: values{"version": "11.0"}, AcceptLosses: true})
-	w.refused(err, fault.Invalid, "db 1: A disk can grow, but cannot be made smaller.")
+	w.refused(err, fault.Invalid, "Db 1: A disk can grow, but cannot be made smaller.")
 	w.equal(w.get(db).Revision, 1)
 }
 

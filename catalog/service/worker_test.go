@@ -19,7 +19,7 @@ func TestOnlyATeamsTargetThatFitsTakesAnOrder(t *testing.T) {
 	_, err := w.Order(t.Context(), w.bob, Order{Item: "db", Name: "his", Target: "cloud"})
 	w.refused(err, fault.Invalid, "bob cannot use a target called “cloud”")
 	_, err = w.Order(t.Context(), w.ann, Order{Item: "db", Name: "old", Target: "cloud", Inputs: values{"version": "9.0"}})
-	w.refused(err, fault.Invalid, "db 1: That is too old.")
+	w.refused(err, fault.Invalid, "cloud cannot provide db 1. That is too old.")
 	w.equal(w.order(w.ann, "db", "plain", nil).State, target.Recorded)
 
 	w.publish("old", "1.0.0", "db.yaml", `"15.0"`, `"9.0"`)
@@ -118,7 +118,7 @@ func TestLossesFailureAndRollBack(t *testing.T) {
 	db := w.settled(w.launch("db", "main", nil), target.Running)
 	unlucky := Change{Kind: KindInputs, Inputs: values{"version": "13.0"}}
 	_, err := w.tryChange(w.ann, db, unlucky)
-	w.refused(err, fault.Conflict, "db 1: Its disk is wiped.")
+	w.refused(err, fault.Conflict, "Db 1: Its disk is wiped.")
 
 	unlucky.AcceptLosses = true
 	db = w.settled(w.change(w.ann, db, unlucky), target.Faulty)

@@ -105,9 +105,6 @@ type Gap struct {
 // Blocks reports whether the gap rules out an order on the target.
 func (g Gap) Blocks() bool { return g.Severity != Note }
 
-// Plain is String for consumers, who know a node by its name in words.
-func (g Gap) Plain() string { return Finding{g.Node, g.Message}.String() }
-
 func (g Gap) String() string {
 	if g.Node == "" {
 		return g.Message

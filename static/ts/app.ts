@@ -32,7 +32,9 @@ function addToast(message: string, tone: string, iconName: string): Element {
   const element = document.createElement("div");
   element.className = `toast ${tone}`;
   element.append(icon(iconName), message);
-  for (const earlier of document.querySelectorAll("#toasts > .success")) earlier.remove();
+  for (const earlier of document.querySelectorAll("#toasts > .toast")) {
+    if (earlier.matches(".success") || earlier.textContent === message) earlier.remove();
+  }
   document.getElementById("toasts")?.append(element);
   return element;
 }
@@ -101,9 +103,7 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", (event) => {
-  if (event.target instanceof Element && event.target.hasAttribute("data-submit")) {
-    event.target.closest("form")?.requestSubmit();
-  }
+  if (event.target instanceof Element) event.target.closest<HTMLFormElement>("form[data-submit]")?.requestSubmit();
 });
 
 document.addEventListener(

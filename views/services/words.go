@@ -69,7 +69,10 @@ func valueLabel(name string) string {
 	case "realised by":
 		return "Provided by"
 	}
-	parts := strings.Split(name, ".")
+	if step, ok := strings.CutPrefix(name, stepPrefix); ok {
+		name = "step " + step
+	}
+	parts := strings.Split(prose.Counted(name), ".")
 	for i, part := range parts {
 		parts[i] = form.Label(part)
 	}
@@ -130,10 +133,20 @@ func linesOf(prefix string, values plan.Values) []line {
 	return lines
 }
 
-func partLines(n *plan.Node) []line {
+// partLines leaves out what a capability has by default, which is mostly the same for every part.
+func partLines(t *tosca.Template, n *plan.Node) []line {
 	lines := append(linesOf("", n.Properties), linesOf("", n.Attributes)...)
+	kind := t.Lookup(tosca.NodeType, n.Type)
 	for _, name := range slices.Sorted(maps.Keys(n.Capabilities)) {
-		lines = append(lines, linesOf(name+".", n.Capabilities[name])...)
+		values := maps.Clone(n.Capabilities[name])
+		if kind != nil && kind.Capabilities.Has(name) {
+			for property, def := range kind.Capabilities.Get(name).Properties.All() {
+				if preset, ok := def.Preset().Constant(); ok && tosca.Format(preset) == tosca.Format(values[property]) {
+					delete(values, property)
+				}
+			}
+		}
+		lines = append(lines, linesOf(name+".", values)...)
 	}
 	return lines
 }
@@ -211,8 +224,26 @@ func changedText(text string) string {
 		return "not set"
 	case plan.Mask:
 		return form.Mask
+	case "true", "false":
+		return valueText(text == "true")
 	}
 	return text
+}
+
+// stepPrefix starts the names of a part's steps, and of what they are given.
+const stepPrefix = "Standard."
+
+// withoutEchoes leaves out a step's input that only passes on another change of its part.
+func withoutEchoes(changes []plan.ValueChange) []plan.ValueChange {
+	own := map[[2]string]bool{}
+	for _, c := range changes {
+		if !strings.HasPrefix(c.Name, stepPrefix) {
+			own[[2]string{c.From, c.To}] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c plan.ValueChange) bool {
+		return strings.HasPrefix(c.Name, stepPrefix) && own[[2]string{c.From, c.To}]
+	})
 }
 
 // amongKept leaves out the connections that come or go with their own part.

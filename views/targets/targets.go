@@ -131,9 +131,13 @@ func (l *gapLine) subject() string {
 	return strings.Join(l.parts, ", ")
 }
 
+func blocking(gaps []target.Gap) []target.Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(g target.Gap) bool { return !g.Blocks() })
+}
+
 // gapLines puts first what rules out an order.
 func gapLines(gaps []target.Gap) []*gapLine {
-	var blocking, notes []*gapLine
+	var grave, notes []*gapLine
 	lines := map[target.Gap]*gapLine{}
 	for _, gap := range gaps {
 		alike := target.Gap{Severity: gap.Severity, Message: gap.Message}
@@ -141,7 +145,7 @@ func gapLines(gaps []target.Gap) []*gapLine {
 		if line == nil {
 			line = &gapLine{message: gap.Message, blocks: gap.Blocks()}
 			if lines[alike] = line; line.blocks {
-				blocking = append(blocking, line)
+				grave = append(grave, line)
 			} else {
 				notes = append(notes, line)
 			}
@@ -150,5 +154,5 @@ func gapLines(gaps []target.Gap) []*gapLine {
 			line.parts = append(line.parts, prose.Name(gap.Node))
 		}
 	}
-	return append(blocking, notes...)
+	return append(grave, notes...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -39,7 +40,7 @@ func (t *translator) attribute(a plan.Attribute) (any, error) {
 		v = t.ownAttribute(n, a)
 	}
 	if v == nil {
-		return nil, fmt.Errorf("OpenStack does not report the %q of %s", a.Name, a.Node)
+		return nil, fmt.Errorf("OpenStack does not report the %q of %s", a.Name, prose.Name(a.Node))
 	}
 	switch servers := t.serversOf(n); {
 	case !a.List || n.resultFor(a.Name) != nil:
@@ -119,7 +120,7 @@ func (t *translator) result(r plan.Result) (any, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("it comes from the step %q of %s, which has no script", r.Operation, r.Node)
+	return nil, fmt.Errorf("it comes from the step %q of %s, which has no script", r.Operation, prose.Name(r.Node))
 }
 
 func (t *translator) outputs() []output {

@@ -264,9 +264,12 @@ func (t *translator) script(n *node, a *tosca.Artifact, hook string) any {
 		if beside := path.Dir(n.Within.Path) + "/"; a.Path() != "" {
 			location = strings.TrimPrefix(location, beside)
 		}
-		if found {
+		switch {
+		case found:
 			t.gap(target.Incomplete, n, "Its script %q is not UTF-8 text.", location)
-		} else {
+		case strings.Contains(location, "://"):
+			t.gap(target.Incomplete, n, "Its script %q is not at hand, as Libretto fetches none from the web.", path.Base(location))
+		default:
 			t.gap(target.Incomplete, n, "Its script %q is not at hand, and has to be supplied with the stack.", location)
 		}
 		return obj("get_file", location)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"libretto/internal/prose"
 	"libretto/internal/tosca"
 )
 
@@ -129,7 +130,7 @@ func (t *translator) attachVolumes(n *node) {
 			mount := t.deploy(t.part(n, "mount."+l.other.name), n, n, t.builtInScript("mount"), inputs)
 			mount.after = []*resource{attached}
 		case mountPath(l) != nil && !n.mountsItself(l):
-			t.note(n, "The disk %s is attached to it, but is not formatted or mounted.", l.other.Name)
+			t.note(n, "The disk %s is attached to it, but is not formatted or mounted.", prose.Name(l.other.Name))
 		}
 	}
 }

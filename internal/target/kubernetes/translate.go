@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -298,110 +297,4 @@ func (t *translator) buildNative(p *part) {
 	if metadata["namespace"] = identity["namespace"]; identity["namespace"] == nil {
 		delete(metadata, "namespace")
 	}
-}
-
-// nameTheRest reports the parts of a plan that no object realises.
-func (t *translator) nameTheRest(p *plan.Plan) {
-	for _, s := range p.Selections {
-		if s.State == plan.Waiting {
-			t.gaps.Add(target.Note, s.Node, "It needs an existing %s, which is not chosen yet.", s.Wants)
-		}
-	}
-	for _, owner := range t.parts {
-		for _, op := range owner.operations {
-			switch {
-			case owner.role == foreign || op.Implementation == "" || runsImage(op):
-			case owner.appliesItself(op):
-				t.gaps.Add(target.Note, "", "The scripts that come with the kinds are not run. Their objects are applied directly.")
-			case owner.role == platform:
-				t.gaps.Add(target.Note, owner.ID, "The script %s is not run, as the cluster is set up already.", op.Implementation)
-			default:
-				t.gaps.Add(target.Unrealisable, owner.ID, "Kubernetes does not run the script %s.", op.Implementation)
-			}
-		}
-	}
-	for _, policy := range p.Policies {
-		if policy.Type != plan.SelectionPolicy {
-			t.gaps.Add(target.Note, "", "The rule %s is not carried out on Kubernetes.", policy.Name)
-		}
-	}
-	for _, workflow := range p.Workflows {
-		t.gaps.Add(target.Note, "", "The procedure %s is not carried out on Kubernetes.", workflow.Name)
-	}
-}
-
-// appliesItself reports whether an operation is one by which a profile makes or deletes its kind.
-func (p *part) appliesItself(op *plan.Operation) bool {
-	if p.kindType == nil || op.Definition == nil || op.Definition.Implementation == nil {
-		return false
-	}
-	return slices.ContainsFunc(p.kindType.Interfaces.Values(), func(face *tosca.Interface) bool {
-		own := face.Operations.Get(op.Definition.Name)
-		return own != nil && own.Implementation == op.Definition.Implementation
-	})
-}
-
-// collect marks the objects as the service's, and returns them in the order of applying.
-func (t *translator) collect() []*object {
-	objects := make([]*object, 0, len(t.parts))
-	owners := make(map[string]string, len(t.parts))
-	defined := map[string]bool{}
-	for _, p := range t.parts {
-		for _, o := range []*object{p.secret, p.main, p.service} {
-			if o == nil || p.role == existing || p.role == podTemplate {
-				continue
-			}
-			id := idOf(o.Manifest)
-			if other, taken := owners[id]; taken {
-				t.gaps.Add(target.Unrealisable, p.ID, "It would be the %s, which %s is already.", titleOf(o.Manifest), other)
-				continue
-			}
-			if kindOf(o.Manifest) == kindDefinition {
-				defined[field[string](o.Manifest, "spec", "names", "kind")] = true
-			}
-			owners[id], objects = p.ID, append(objects, o)
-			t.mark(o, id)
-		}
-	}
-	for _, o := range objects {
-		apiVersion, kind := field[string](o.Manifest, "apiVersion"), field[string](o.Manifest, "kind")
-		if _, offered := t.offer.Kinds[apiVersion+"/"+kind]; !offered && t.offer.Kinds != nil && !defined[kind] {
-			t.gaps.Add(target.Unrealisable, o.Node, "The cluster does not have the kind %s in %s.", kind, apiVersion)
-		}
-	}
-	var stages [stageCount][]*object
-	for _, o := range objects {
-		stage := stageOf(o.Manifest)
-		stages[stage] = append(stages[stage], o)
-	}
-	return slices.Concat(stages[:]...)
-}
-
-func (t *translator) mark(o *object, id string) {
-	labels := ensure(o.Manifest, "metadata", "labels")
-	labels["app.kubernetes.io/managed-by"] = manager
-	delete(labels, serviceLabel)
-	if t.service.ID == "" {
-		return
-	}
-	labels[serviceLabel] = t.service.ID
-	annotations := ensure(o.Manifest, "metadata", "annotations")
-	annotations[objectAnnotation], annotations[nodeAnnotation] = id, o.Node
-	annotations[nameAnnotation] = cmp.Or(t.service.Name, t.service.ID)
-}
-
-const stageCount = 4
-
-// stageOf puts first what other objects need in order to be accepted, or their pods to start.
-func stageOf(manifest fields) int {
-	switch kind := kindOf(manifest); {
-	case kind == kindNamespace, kind == kindDefinition:
-		return 0
-	case kind == kindSecret, kind == kindConfigMap, kind == kindClaim, kind == kindVolume, kind == "ServiceAccount",
-		kind == "Role."+rbacGroup, kind == "ClusterRole."+rbacGroup:
-		return 1
-	case kind == kindService, strings.HasSuffix(kind, "."+rbacGroup):
-		return 2
-	}
-	return 3
 }

@@ -16,6 +16,8 @@ description: |
 
   It cannot be removed while an application uses it.
 
+  This item is an example of something to build on. It makes its servers, and installs no software on them.
+
 imports:
   - profile: org.oasis-open.simple:2.0
   - types/database.yaml

@@ -17,6 +17,8 @@ description: |
   Where several would do, you can choose, or leave it to the one with the most
   room. Where there is none, one is ordered first.
 
+  This item is an example of building on what exists. It makes its servers, and installs no software on them.
+
 imports:
   - profile: org.oasis-open.simple:2.0
   - profile: libretto

@@ -77,7 +77,8 @@ service_template:
       metadata:
         label: Public SSH key
         section: System
-        placeholder: ssh-ed25519 AAAA…
+        control: text
+        placeholder: ssh-ed25519 AAAAC3Nza you@example.org
     data_disks:
       type: integer
       default: 0

@@ -17,6 +17,8 @@ description: |
   Turn on the firewall to have all traffic between sites filtered. Say how much
   traffic to expect, and a firewall of the right size is chosen for you.
 
+  This item is an example of parts that are chosen to fit. It describes a VPN, and installs no software.
+
 imports:
   - profile: org.oasis-open.simple:2.0
   - types/firewall.yaml
