@@ -69,8 +69,8 @@ func copyToFile(ctx context.Context, postgres *sql.DB, path string) (err error) 
 	return file.Write(ctx, func(tx *Tx) error { return replaceRows(ctx, tx, tables, snapshot) })
 }
 
-// Restore makes an installation at a location out of a backup, migrated if it is
-// older. The location must have none yet. It gets all of the backup or nothing.
+// Restore makes an installation at a location out of a backup, which Open then
+// migrates if it is older. The location must have none yet. It gets all of the backup or nothing.
 func Restore(ctx context.Context, path string, at Location) error {
 	if at.URL != "" {
 		return restoreToPostgres(ctx, path, at)
@@ -88,7 +88,7 @@ func Restore(ctx context.Context, path string, at Location) error {
 		}
 	}
 	return wholefile.Create(at.file(), func(scratch string) error {
-		return withCopy(ctx, path, scratch, func(*DB) error { return nil })
+		return withCopy(ctx, path, scratch, func(*DB, int64) error { return nil })
 	})
 }
 
@@ -98,44 +98,52 @@ func restoreToPostgres(ctx context.Context, path string, at Location) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	return withCopy(ctx, path, filepath.Join(folder, sqliteFile), func(backup *DB) (err error) {
-		tables, err := tablesOf(ctx, backup)
-		if err != nil {
-			return err
-		}
-		source, _, err := backup.engine.plain()
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		db, err := Open(ctx, at)
+	return withCopy(ctx, path, filepath.Join(folder, sqliteFile), func(backup *DB, schema int64) (err error) {
+		db, err := connect(ctx, at)
 		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, db.Close()) }()
+		if err := db.migrate(ctx, schema); err != nil {
+			return err
+		}
 		return db.Write(ctx, func(tx *Tx) error {
 			// A portal's first start and every command that adds anything leave a line in that log.
-			if used, err := Value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM audit_log)`); err != nil {
+			taken, err := Value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM audit_log) OR (`+selectSchema+`) > $1`, schema)
+			if err != nil {
 				return err
-			} else if used {
+			} else if taken {
 				return fmt.Errorf("%s has an installation, which is never overwritten; restore into an empty database, before a portal starts on it", db)
 			}
-			if err := replaceRows(ctx, tx, tables, source); err != nil {
-				return err
-			}
-			// Until it has figures, PostgreSQL plans as if the tables were empty.
-			for _, t := range tables {
-				if err := tx.Exec(ctx, `ANALYZE `+t.name); err != nil {
-					return err
-				}
-			}
-			return nil
+			return copyFromFile(ctx, tx, backup)
 		})
 	})
 }
 
-// withCopy checks and migrates a copy of a backup, which itself stays as it is.
-func withCopy(ctx context.Context, path, scratch string, fn func(*DB) error) (err error) {
+func copyFromFile(ctx context.Context, tx *Tx, file *DB) error {
+	tables, err := tablesOf(ctx, file)
+	if err != nil {
+		return err
+	}
+	source, _, err := file.engine.plain()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := replaceRows(ctx, tx, tables, source); err != nil {
+		return err
+	}
+	// Until it has figures, PostgreSQL plans as if the tables were empty.
+	for _, t := range tables {
+		if err := tx.Exec(ctx, `ANALYZE `+t.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withCopy checks and opens a copy of a backup, which itself stays as it is.
+func withCopy(ctx context.Context, path, scratch string, fn func(db *DB, schema int64) error) (err error) {
 	if _, err := os.Stat(path + "-wal"); err == nil {
 		return fmt.Errorf("%s is a database whose latest changes are in another file; make a backup of it with “libretto backup”", path)
 	}
@@ -152,13 +160,14 @@ func withCopy(ctx context.Context, path, scratch string, fn func(*DB) error) (er
 		return fmt.Errorf("%s is damaged or cut short; copy it again, or take another backup", path)
 	}
 	const ours = `SELECT (` + selectSchema + `) FROM users WHERE id = 'system'`
-	if _, err := Value[int64](ctx, db, ours); err != nil {
+	schema, err := Value[int64](ctx, db, ours)
+	if err != nil {
 		return fmt.Errorf("%s is not a backup of Libretto; if it is compressed, unpack it first", path)
 	}
-	if err := db.migrate(ctx, Schema()); err != nil {
+	if err := refuseNewer(schema); err != nil {
 		return err
 	}
-	return fn(db)
+	return fn(db, schema)
 }
 
 func copyFile(from, to string) error {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"libretto/internal/fault"
 	"libretto/internal/store"
 	"libretto/internal/store/storetest"
 )
@@ -83,6 +85,71 @@ func TestFailuresDoNotTouchWritesThatShareTheirCommit(t *testing.T) {
 	wg.Wait()
 	if n, err := store.Value[int](ctx, db, `SELECT COUNT(*) FROM things`); n != 30 {
 		t.Errorf("%d rows (%v), want 30", n, err)
+	}
+}
+
+func TestBothDatabasesKeepAndOrderTextAlike(t *testing.T) {
+	db, ctx := openWithTable(t), t.Context()
+	noon := time.Date(2030, 1, 2, 12, 0, 0, 0, time.FixedZone("east", 3*60*60))
+	err := db.Write(ctx, func(tx *store.Tx) (err error) {
+		for _, name := range []string{"a", "B", "a b", "ab", "é", "z", "zero\x00", "latin\xe9"} {
+			err = errors.Join(err, tx.Exec(ctx, `INSERT INTO library_hosts (host) VALUES ($1)`, name))
+		}
+		return errors.Join(err, tx.Exec(ctx, `INSERT INTO things (id, at) VALUES ('noon', $1)`, noon))
+	})
+	names, readErr := store.Column[string](ctx, db, `SELECT host FROM library_hosts ORDER BY host`)
+	if got, want := strings.Join(names, ","), "B,a,a b,ab,latin\ufffd,z,zero\ufffd,é"; got != want || err != nil || readErr != nil {
+		t.Errorf("got %q (%v, %v), want %q", got, err, readErr, want)
+	}
+	if at, err := store.Value[time.Time](ctx, db, `SELECT at FROM things`); !at.Equal(noon) {
+		t.Errorf("%v came back as %v (%v)", noon, at, err)
+	}
+}
+
+func TestAFailedStatementFailsItsWrite(t *testing.T) {
+	db, ctx := openWithTable(t), t.Context()
+	const again = `INSERT INTO things (id) VALUES ('a')`
+	for name, fail := range map[string]func(*store.Tx){
+		"queued":  func(tx *store.Tx) { _ = tx.Queue(ctx, again) },
+		"ignored": func(tx *store.Tx) { _ = tx.Exec(ctx, again) },
+	} {
+		err := db.Write(ctx, func(tx *store.Tx) error {
+			_ = insert(ctx, tx, "a")
+			fail(tx)
+			_ = insert(ctx, tx, "b")
+			return nil
+		})
+		if n, _ := store.Value[int](ctx, db, `SELECT COUNT(*) FROM things`); !store.IsDuplicate(err) || n > 0 {
+			t.Errorf("%s: %d rows are kept, after %v", name, n, err)
+		}
+	}
+	if err := db.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `SELECT nonsense`) }); !fault.Is(err, fault.Internal) {
+		t.Errorf("wrong SQL gave %v", err)
+	}
+	err := db.Write(ctx, func(tx *store.Tx) error {
+		_ = tx.Queue(ctx, again)
+		_, err := store.Value[string](ctx, tx, `SELECT id FROM things`)
+		return err
+	})
+	if err != nil {
+		t.Errorf("a query does not see what was queued before it: %v", err)
+	}
+}
+
+func TestANewerDatabaseIsRefused(t *testing.T) {
+	at, ctx := storetest.Location(t), t.Context()
+	running := storetest.OpenAt(t, at)
+	err := running.Write(ctx, func(tx *store.Tx) error {
+		return tx.Exec(ctx, `INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, TRUE)`, store.Schema()+1)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = store.Open(ctx, at)
+	for what, err := range map[string]error{"opening": err, "readiness": running.Ready(ctx)} {
+		if !strings.Contains(fault.Message(err), "A newer Libretto") {
+			t.Errorf("%s gave %v", what, err)
+		}
 	}
 }
 
