@@ -277,3 +277,17 @@ func TestWhoMayEdit(t *testing.T) {
 		t.Errorf("ann finds %v, %v", found, err)
 	}
 }
+
+func TestARoomFollowsADatabaseThatIsSetBack(t *testing.T) {
+	s, ctx := newSite(t, shop), t.Context()
+	if err := s.try(s.ann, `{"op":"rename_node","node":"db","to":"lost"}`); err != nil {
+		t.Fatal(err)
+	}
+	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		_ = tx.Exec(ctx, `DELETE FROM draft_log WHERE revision > 1`)
+		return tx.Exec(ctx, `UPDATE drafts SET revision = 1, good_revision = 1`)
+	})
+	if err != nil || s.text() != shop {
+		t.Errorf("%v; the room has:\n%s", err, s.text())
+	}
+}

@@ -134,6 +134,9 @@ func (r *room) catchUp(ctx context.Context, draft Draft) error {
 	if err != nil {
 		return err
 	}
+	if r.now != nil && draft.Revision < r.now.Revision {
+		r.startOver()
+	}
 	if r.now == nil {
 		return r.load(ctx, draft, libraryRevision)
 	}
@@ -166,6 +169,16 @@ func (r *room) catchUp(ctx context.Context, draft Draft) error {
 	r.libraryRevision = libraryRevision
 	r.publish(&next, entries)
 	return nil
+}
+
+// startOver forgets what a database that has been set back no longer has. The editors reconnect, and get the draft anew.
+func (r *room) startOver() {
+	for _, e := range slices.Clone(r.editors) {
+		r.drop(e)
+	}
+	r.now, r.view = nil, nil
+	clear(r.changedAt)
+	clear(r.stacks)
 }
 
 func (r *room) load(ctx context.Context, draft Draft, libraryRevision int64) error {

@@ -47,6 +47,7 @@ func TestABackupMovesToPostgresAndBack(t *testing.T) {
 		}
 		return file
 	}
+	original.Restart() // which drops the link that would have made an admin, as the other portal's start will
 	first := backUp(original)
 	moved := restore(t, first, key, server.NewURL())
 	second := backUp(moved)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -48,8 +47,8 @@ func TestPeopleOnTwoReplicasShareADraft(t *testing.T) {
 func TestAReplicaWithoutTheKeyDoesNotStart(t *testing.T) {
 	t.Parallel()
 	first, _ := startReplicas(t)
-	serve := exec.CommandContext(t.Context(), portaltest.Binary(t), "serve", "--listen", "127.0.0.1:0", "--database", first.Database, "--data", t.TempDir())
-	if output, err := serve.CombinedOutput(); err == nil || !strings.Contains(string(output), "copy the key there") {
+	output, err := command(t, "serve", "--listen", "127.0.0.1:0", "--database", first.Database, "--data", t.TempDir())
+	if err == nil || !strings.Contains(output, "copy the key there") {
 		t.Errorf("%v: %s", err, output)
 	}
 }

@@ -2,6 +2,7 @@ package endurance
 
 import (
 	"math/rand/v2"
+	"syscall"
 	"testing"
 	"time"
 
@@ -57,4 +58,32 @@ func TestReplicasConvergeWhileOneIsKilled(t *testing.T) {
 	c.finish()
 	c.audit(second)
 	c.auditTables(second.Location())
+}
+
+// A replica that hangs in the middle of a write has the lock that all others need.
+func TestAFrozenReplicaLetsGo(t *testing.T) {
+	frozen := portaltest.StartAt(t, onPostgres(t), "--log-level=warn")
+	other, db := frozen.Replica(), storetest.OpenAt(t, frozen.Location())
+	c := newCrowd(t, usual, frozen)
+	c.start()
+	c.awaitProgress()
+	signal := func(s syscall.Signal) {
+		if err := syscall.Kill(frozen.PID(), s); err != nil {
+			t.Fatal(err)
+		}
+	}
+	eventually(t, "it is frozen in a transaction", func() bool {
+		signal(syscall.SIGCONT)
+		time.Sleep(rand.N(10 * time.Millisecond))
+		signal(syscall.SIGSTOP)
+		time.Sleep(20 * time.Millisecond)
+		stuck, _ := store.Value[bool](t.Context(), db, `SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE state = 'idle in transaction')`)
+		return stuck
+	})
+	c.admin.On(other).Create("/api/v1/teams", object{"name": "Meanwhile"})
+	signal(syscall.SIGCONT)
+	c.awaitProgress()
+	c.finish()
+	c.audit(frozen)
+	c.auditTables(frozen.Location())
 }
