@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -9,6 +10,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
+	"libretto/internal/secret"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
@@ -113,7 +115,7 @@ func (s *Services) propose(ctx context.Context, of *Detail, c Change, source *So
 		return nil, errRemoved()
 	}
 	before, err := s.open(ctx, of)
-	if err != nil {
+	if removable := c.Kind == KindRemove && errors.Is(err, secret.ErrUnreadable); err != nil && !removable {
 		return nil, err
 	}
 	wanted := *before

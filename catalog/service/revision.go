@@ -131,6 +131,7 @@ func (s *Services) desireAt(ctx context.Context, of Service, number int64) (*Rev
 	return r, d, err
 }
 
+// open returns the rest of the desire too where its secrets cannot be read.
 func (s *Services) open(ctx context.Context, of *Detail) (*desire, error) {
 	r := of.Current
 	source, err := s.Source(ctx, of)
@@ -139,10 +140,9 @@ func (s *Services) open(ctx context.Context, of *Detail) (*desire, error) {
 	}
 	var hidden secrets
 	if r.HasSecrets() {
-		if err := s.unseal(r.sealed, r.serviceID, &hidden); err != nil {
-			return nil, err
+		if err = s.unseal(r.sealed, r.serviceID, &hidden); err == nil {
+			r.Plan.Unseal(hidden.Plan)
 		}
-		r.Plan.Unseal(hidden.Plan)
 	}
 	secretInputs, _ := hidden.Inputs.(map[string]any)
 	inputs := form.Join(r.Inputs, secretInputs)
@@ -153,7 +153,7 @@ func (s *Services) open(ctx context.Context, of *Detail) (*desire, error) {
 			inputs[name] = typed[name]
 		}
 	}
-	return &desire{source: source, preset: r.Preset, inputs: inputs, plan: r.Plan, shouldExist: r.ShouldExist}, nil
+	return &desire{source: source, preset: r.Preset, inputs: inputs, plan: r.Plan, shouldExist: r.ShouldExist}, err
 }
 
 func (s *Services) seal(v any, owner string) ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 
 	"libretto/catalog/inventory"
 	"libretto/internal/fault"
+	"libretto/internal/secret"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -290,4 +291,19 @@ func TestBulkUpgradeAsksAboutLossesAndWaitsForTargets(t *testing.T) {
 	w.publish("db", "3.0.0", "db.yaml", "version: {$get_input: version}", `version: "16.0"`)
 	upgrade(UpgradeSettings{AcceptLosses: true}, "finished map[upgraded:2]")
 	w.equal(w.cloud.stack(second.ID), "db[0] 16.0\n")
+}
+
+func TestAServiceOutlivesItsKeyToBeRemoved(t *testing.T) {
+	w := newWorld(t).withCloud()
+	stop := w.background()
+	db := w.settled(w.launch("db", "main", values{"password": "hunter2hunter2"}), target.Running)
+	stop()
+	var err error
+	w.keeper, err = secret.New([]byte("another key"))
+	w.ok(err)
+	w.restart()
+	w.background()
+	_, err = w.tryChange(w.ann, db, Change{Kind: KindRefresh})
+	w.refused(err, fault.Conflict, "no longer has the key")
+	w.settled(w.change(w.ann, db, Change{Kind: KindRemove}), target.Removed)
 }

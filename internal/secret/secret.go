@@ -8,7 +8,8 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
+
+	"libretto/internal/fault"
 )
 
 const keySize = 32
@@ -42,11 +43,14 @@ func (k *Keeper) Seal(plain []byte, owner string) []byte {
 	return k.aead.Seal(nil, nil, plain, []byte(owner))
 }
 
+// ErrUnreadable is the error of Open.
+var ErrUnreadable = fault.New(fault.Conflict, "Its secrets cannot be read, as the portal no longer has the key with which they were encrypted.")
+
 // Open decrypts what Seal returned.
 func (k *Keeper) Open(sealed []byte, owner string) ([]byte, error) {
 	plain, err := k.aead.Open(nil, nil, sealed, []byte(owner))
 	if err != nil {
-		return nil, fmt.Errorf("decrypt a secret (was the encryption key reset?): %w", err)
+		return nil, ErrUnreadable
 	}
 	return plain, nil
 }
