@@ -105,7 +105,7 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		{"metadata: {}\ndescription: caf\xe9 au lait\nimports: []\n", tosca.CodeSyntax, "3:1: this is not UTF-8"},
 		{"description:\u00a0text\nmetadata: {}\n", tosca.CodeSyntax, "2:13: this is a no-break space"},
 		{"```\n", tosca.CodeSyntax, "2:1: this line is Markdown"},
-		{"description: *nope\n", tosca.CodeSyntax, "2:14: the alias *nope has no anchor"},
+		{"description: *nope\n", tosca.CodeSyntax, "2:14: this alias has no anchor"},
 		{"---\ndescription: second\n", tosca.CodeSyntax, "3:1: a second YAML document"},
 		{"metadata: &loop {a: *loop}\n", tosca.CodeCycle, "2:21: the alias *loop is inside"},
 		{bomb.String(), tosca.CodeLimit, "aliases expand to more than the limit of 2000000"},

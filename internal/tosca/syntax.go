@@ -31,7 +31,8 @@ func syntaxProblem(source []byte, err error) Problem {
 		message = "a quoted text is not closed"
 	case has("unknown anchor"):
 		mark = "*" + strings.TrimSuffix(strings.TrimPrefix(message, "unknown anchor '"), "' referenced")
-		line, message = failingLine(lines, err), fmt.Sprintf("the alias %s has no anchor &%s before it", mark, mark[1:])
+		// It is not named, as it may be a password that happens to start with a star.
+		line, message = failingLine(lines, err), "this alias has no anchor before it; if it is text that starts with *, put it in quotes"
 	case has("UTF-8") || has("control characters"):
 		line, message = failingLine(lines, err), "this is not UTF-8 text, or has a control character in it; save the file as UTF-8"
 	case has("exceeded max depth"):

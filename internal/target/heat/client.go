@@ -80,6 +80,9 @@ func explain(service string, err error) error {
 		}
 		return target.Unavailable("%s cannot be reached: %v.", service, err)
 	}
+	if service == "Keystone" {
+		answer.Body = nil // it may quote the request, password and all
+	}
 	switch status := answer.Actual; {
 	case status == http.StatusUnauthorized:
 		return target.Refused("%s does not accept the credentials. Check the user, the password, the project and their domains.", service)
