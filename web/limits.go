@@ -39,7 +39,7 @@ const (
 const (
 	defaultMaxRequests = 256
 	maxUploads         = 16
-	maxSignIns         = 32
+	maxSignIns         = 128
 	maxSockets         = 2000
 )
 
@@ -121,7 +121,7 @@ func (s *Server) admit(next echo.HandlerFunc) echo.HandlerFunc {
 			lane, patience = s.lanes.uploads, uploadTime+workTime
 			_ = connection.SetReadDeadline(time.Now().Add(uploadTime))
 			_ = connection.SetWriteDeadline(time.Now().Add(patience + answerTime))
-		} else if c.Path() == signInPath && c.Request().Method == http.MethodPost {
+		} else if strings.HasPrefix(c.Path(), signInPath) {
 			lane = s.lanes.signIns
 		}
 		if err := lane.enter(c.Request().Context()); err != nil {

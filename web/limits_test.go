@@ -50,7 +50,7 @@ func TestOverload(t *testing.T) {
 	long.Go(func() { s.send(anyone, "GET", "/long", "") })
 	<-working
 
-	if r := s.send(anyone, "GET", "/sign-in", ""); r.Code != 503 || r.Header().Get("Retry-After") == "" || !strings.Contains(r.Body.String(), "<h1>Not available just now") {
+	if r := s.send(anyone, "GET", "/catalog", ""); r.Code != 503 || r.Header().Get("Retry-After") == "" || !strings.Contains(r.Body.String(), "<h1>Not available just now") {
 		t.Errorf("a page: %d %v %s", r.Code, r.Header(), r.Body)
 	}
 	if r := s.send(auth.Admin, "POST", "/api/v1/teams", `{"name": "Shop"}`); r.Code != 503 || r.Header().Get("Content-Type") != problemType {

@@ -80,7 +80,7 @@ func (e *exchange) level(c echo.Context, status int) slog.Level {
 	switch {
 	case status == statusClientGone:
 		return slog.LevelInfo
-	case fault.Is(e.failure, fault.Unavailable):
+	case status == http.StatusServiceUnavailable || fault.Is(e.failure, fault.Unavailable):
 		return slog.LevelWarn
 	case e.failure != nil || status >= http.StatusInternalServerError:
 		return slog.LevelError

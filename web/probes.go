@@ -11,7 +11,6 @@ import (
 
 	"libretto/internal/auth"
 	"libretto/internal/fault"
-	"libretto/internal/store"
 	"libretto/static"
 )
 
@@ -26,7 +25,7 @@ const (
 
 var (
 	errStopping   = fault.New(fault.Unavailable, "The portal is stopping. Try again in a moment.")
-	errNoDatabase = fault.New(fault.Unavailable, "The portal cannot read its database.")
+	errNoDatabase = fault.New(fault.Unavailable, "The portal cannot use its database.")
 )
 
 func (s *Server) probeRoutes() {
@@ -48,7 +47,7 @@ func (s *Server) showReadiness(c echo.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(c.Request().Context(), probeTime)
 	defer cancel()
-	if _, err := store.Value[int](ctx, s.db, `SELECT 1`); err != nil {
+	if err := s.db.Ready(ctx); err != nil {
 		return fmt.Errorf("%w (%w)", errNoDatabase, err)
 	}
 	return sayOK(c)
