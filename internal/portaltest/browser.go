@@ -99,13 +99,14 @@ func (p *Portal) Browse() *Page {
 	return window
 }
 
-// isFault leaves out refusals and lost connections, which tests cause on purpose.
+// isFault leaves out refusals, lost connections and scripts that a sandbox stops, which tests cause on purpose.
 func isFault(message chromedp.ConsoleMessage) bool {
 	if message.Source == "network" {
 		return strings.Contains(message.Text, "status of 5") ||
 			strings.Contains(message.Text, "status of 404") && strings.Contains(message.URL, "/static/")
 	}
-	return message.Type == chromedp.ConsoleError || message.IsException()
+	sandboxed := strings.Contains(message.Text, "frame is sandboxed")
+	return message.Type == chromedp.ConsoleError && !sandboxed || message.IsException()
 }
 
 // Browse opens a window, and signs the user in.
