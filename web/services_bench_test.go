@@ -16,6 +16,7 @@ import (
 	"libretto/catalog/service"
 	"libretto/internal/auth"
 	"libretto/internal/store"
+	"libretto/internal/store/storetest"
 )
 
 // tenNodes is three web stacks and a database, with a secret among its inputs.
@@ -55,13 +56,13 @@ topology_template:
 // with their revisions and inventory nodes. Half go to another team, and one in eight waits.
 func (s *site) copyService(b *testing.B, model string, from, to int) {
 	b.Helper()
-	const numbers = `WITH RECURSIVE numbers (i, copy) AS (SELECT $2, '0' || (1000000 + $2) UNION ALL SELECT i + 1, '0' || (1000001 + i) FROM numbers WHERE i < $3) `
+	const numbers = `WITH RECURSIVE numbers (i, copy) AS (SELECT CAST($2 AS BIGINT), '0' || (1000000 + CAST($2 AS BIGINT)) UNION ALL SELECT i + 1, '0' || (1000001 + i) FROM numbers WHERE i < $3) `
 	err := s.db.Write(b.Context(), func(tx *store.Tx) error {
 		for _, insert := range []string{
 			`INSERT INTO services SELECT copy, 'shop ' || i, ' shop ' || i, CASE i % 2 WHEN 0 THEN team_id ELSE 'system' END, shared, item, version, target,
 				revision, realised, CASE i % 8 WHEN 0 THEN 'waiting' ELSE state END, created_at, updated_at
 			FROM numbers, (SELECT * FROM services WHERE id = $1) model`,
-			`INSERT INTO service_words SELECT 'shop', copy FROM numbers UNION ALL SELECT '' || i, copy FROM numbers`,
+			`INSERT INTO service_words SELECT 'shop', copy FROM numbers WHERE $1 <> '' UNION ALL SELECT '' || i, copy FROM numbers`,
 			`INSERT INTO service_revisions SELECT copy, number, kind, note, actor_name, created_at, should_exist, version, preset, source_id,
 				'key' || i, fingerprint, inputs, secrets, plan
 			FROM numbers, (SELECT * FROM service_revisions WHERE service_id = $1) model`,
@@ -105,12 +106,16 @@ func BenchmarkBudgetServices(b *testing.B) {
 		return times[len(times)*95/100]
 	}
 	s.copyService(b, model.ID, 1, 999)
+	storetest.Settle(b, s.db)
 	among1000 := map[string]time.Duration{}
 	for _, page := range pages {
 		start := time.Now()
 		among1000[page.name] = p95(page.path, func() bool { return time.Since(start) < time.Second/2 })
 	}
-	s.copyService(b, model.ID, 1000, 99_999)
+	for from := 1000; from < 100_000; from += 9000 {
+		s.copyService(b, model.ID, from, from+8999)
+	}
+	storetest.Settle(b, s.db)
 	for _, page := range pages {
 		b.Run(page.name, func(b *testing.B) {
 			took := p95(page.path, b.Loop)

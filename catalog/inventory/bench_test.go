@@ -9,6 +9,7 @@ import (
 
 	"libretto/internal/plan"
 	"libretto/internal/store"
+	"libretto/internal/store/storetest"
 )
 
 const seededNodes = 1_000_000
@@ -20,16 +21,21 @@ func seed(b *testing.B) (*Inventory, string) {
 	ctx := b.Context()
 	inv, admin := open(b)
 	model := "    model: {type: Store, properties: {region: REGION, version: 7000001.0, price: 8000002.5, label: LABEL}, capabilities: {main: {properties: {seats: 9000003}}}}\n"
-	_, err := inv.RegisterFile(ctx, admin, Owner{Shared: true}, "model.yaml", []byte(types+model))
+	ids, err := inv.RegisterFile(ctx, admin, Owner{Shared: true}, "model.yaml", []byte(types+model))
 	check(b, err)
-	check(b, inv.db.Write(ctx, func(tx *store.Tx) error {
-		return tx.Exec(ctx, `
-			WITH RECURSIVE numbers (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < $1)
-			INSERT INTO inventory_nodes (id, shape_id, service_id, team_id, audience, name, allocated, described, tick, body)
-			SELECT id || (10000000 + i), shape_id, '', team_id, audience, 'store ' || i, allocated, described, tick,
-				REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(body, 'REGION', 'r' || (i % 50)), '7000001', 9 + i % 9), '8000002', i * 7919 % 10007), 'LABEL', 'l' || i), '9000003', i % 64)
-			FROM numbers, (SELECT * FROM inventory_nodes) model`, seededNodes-1)
-	}))
+	const atATime = 100_000
+	for from := 1; from < seededNodes; from += atATime {
+		check(b, inv.db.Write(ctx, func(tx *store.Tx) error {
+			return tx.Exec(ctx, `
+				WITH RECURSIVE numbers (i) AS (SELECT CAST($1 AS BIGINT) UNION ALL SELECT i + 1 FROM numbers WHERE i < $2)
+				INSERT INTO inventory_nodes (id, shape_id, service_id, team_id, audience, name, allocated, described, tick, body)
+				SELECT id || (10000000 + i), shape_id, '', team_id, audience, 'store ' || i, allocated, described, tick,
+					REPLACE(REPLACE(REPLACE(REPLACE(REPLACE(body, 'REGION', 'r' || (i % 50)), '7000001', '' || (9 + i % 9)),
+						'8000002', '' || (i * 7919 % 10007)), 'LABEL', 'l' || i), '9000003', '' || (i % 64))
+				FROM numbers, (SELECT * FROM inventory_nodes WHERE id = $3) model`, from, min(from+atATime, seededNodes)-1, ids[0])
+		}))
+	}
+	storetest.Settle(b, inv.db)
 	return inv, admin.ID
 }
 

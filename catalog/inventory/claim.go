@@ -123,10 +123,7 @@ func (h *Holding) vacate(ctx context.Context, c change) ([]*row, error) {
 }
 
 func (h *Holding) storeNodes(ctx context.Context, c change, before []*row) error {
-	old := make(map[string]*row, len(before))
-	for _, r := range before {
-		old[r.id] = r
-	}
+	old := byID(before)
 	at := place{serviceID: h.holder.ID, teamID: h.view.teamID, shared: h.holder.Shared}
 	for _, d := range h.nodes {
 		if err := c.put(ctx, d, at, old[d.ID]); err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -164,29 +165,46 @@ func (inv *Inventory) prepare(r *plan.Resource, library string, secrets map[stri
 }
 
 func (inv *Inventory) register(ctx context.Context, actor auth.Actor, event audit.Event, at place, all []registered) error {
-	return inv.write(ctx, func(c change) error {
-		for _, r := range all {
-			old, err := readRow(ctx, c, r.ID)
-			if store.IsMissing(err) {
-				old = nil
-			} else if err != nil {
-				return err
-			}
-			if err := c.put(ctx, r.description, at, old); err != nil {
-				return err
-			}
-			err = c.Exec(ctx, `
-				INSERT INTO inventory_registrations (node_id, team_id, name, library, secrets) VALUES ($1, $2, $3, $4, $5)
-				ON CONFLICT (node_id) DO UPDATE SET team_id = $2, name = $3, library = $4, secrets = $5`,
-				r.ID, at.teamID, r.Name, r.library, r.sealed)
-			if store.IsDuplicate(err) {
-				return fault.InField("name", "That team already has a registered node called “%s”.", r.Name)
-			} else if err != nil {
+	const atATime = 250 // spares a round trip for each, while other writes wait
+	err := inv.write(ctx, func(c change) error {
+		for some := range slices.Chunk(all, atATime) {
+			if err := c.register(ctx, at, some); err != nil {
 				return err
 			}
 		}
 		return audit.Record(ctx, c.Tx, actor, event)
 	})
+	if store.IsDuplicate(err) {
+		return fault.InField("name", "That team already has a registered node of this name.")
+	}
+	return err
+}
+
+func (c change) register(ctx context.Context, at place, all []registered) error {
+	ids := make([]string, len(all))
+	for i, r := range all {
+		ids[i] = r.ID
+	}
+	var args store.Args
+	query := `SELECT ` + rowColumns + ` FROM inventory_nodes n WHERE n.id IN ` + args.In(ids)
+	rows, err := store.All(ctx, c, scanRow, query, args...)
+	if err != nil {
+		return err
+	}
+	old := byID(rows)
+	for _, r := range all {
+		if err := c.put(ctx, r.description, at, old[r.ID]); err != nil {
+			return err
+		}
+		err := c.Queue(ctx, `
+			INSERT INTO inventory_registrations (node_id, team_id, name, library, secrets) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (node_id) DO UPDATE SET team_id = $2, name = $3, library = $4, secrets = $5`,
+			r.ID, at.teamID, r.Name, r.library, r.sealed)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // team returns the id of any team, which an admin names by id or by name.

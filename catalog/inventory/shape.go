@@ -137,6 +137,14 @@ func scanRow(from store.Row) (*row, error) {
 	return r, from.Scan(r.fields()...)
 }
 
+func byID(rows []*row) map[string]*row {
+	found := make(map[string]*row, len(rows))
+	for _, r := range rows {
+		found[r.id] = r
+	}
+	return found
+}
+
 func readRow(ctx context.Context, q store.Querier, id string) (*row, error) {
 	return scanRow(q.QueryRow(ctx, `SELECT `+rowColumns+` FROM inventory_nodes n WHERE n.id = $1`, id))
 }

@@ -57,7 +57,8 @@ func explain(err error) error {
 	}
 	const primary = 0xff // the bits above it give the details
 	lite, postgres := sqliteCode(err), postgresCode(err)
-	kind, message := fault.Unavailable, ""
+	kind := fault.Unavailable
+	var message string
 	switch {
 	case lite == sqlite3.SQLITE_FULL || lite == sqlite3.SQLITE_IOERR_SHMSIZE || postgres == pgerrcode.DiskFull || errors.Is(err, syscall.ENOSPC):
 		message = "The database's disk is full, so nothing can be saved. Tell your administrator, and try again later."

@@ -113,4 +113,3 @@ func rowsOf(t *testing.T, backup string) string {
 	}
 	return strings.Join(lines, "\n")
 }
-

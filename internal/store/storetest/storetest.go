@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -71,4 +72,19 @@ func OpenAt(t testing.TB, at store.Location) *store.DB {
 		}
 	})
 	return db
+}
+
+// Settle gives PostgreSQL the statistics that it would gather by itself within a minute of a bulk insert.
+func Settle(t testing.TB, db *store.DB) {
+	t.Helper()
+	if !db.HasReplicas() {
+		return
+	}
+	tables, err := store.Column[string](t.Context(), db, `SELECT tablename FROM pg_tables WHERE schemaname = current_schema()`)
+	if err == nil {
+		err = db.Write(t.Context(), func(tx *store.Tx) error { return tx.Exec(t.Context(), `ANALYZE `+strings.Join(tables, ", ")) })
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }
