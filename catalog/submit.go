@@ -172,7 +172,7 @@ func (v *Version) save(ctx context.Context, tx *store.Tx, trials trial.Report) e
 		v.SubmittedAt, v.PublishedAt, store.JSON(v.Listing), v.Substitutes, v.Shape.Bytes(), store.JSON(trials))
 }
 
-// record adds a step to the version's conversation and to the audit log.
+// record adds a step to the version's conversation and to the audit log, and announces it.
 func record(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, action Action, text string) error {
 	text = strings.TrimSpace(text)
 	if err := checkText("comment", text); err != nil {
@@ -181,6 +181,9 @@ func record(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, act
 	err := tx.Exec(ctx, `INSERT INTO review_notes (id, version_id, author_id, action, body, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
 		store.NewID(), v.ID, actor.ID, action, text, store.Now())
 	if err != nil {
+		return err
+	}
+	if err := announce(ctx, tx, actor, v, action); err != nil {
 		return err
 	}
 	return audit.Record(ctx, tx, actor, audit.Event{

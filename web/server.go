@@ -24,6 +24,7 @@ import (
 	"libretto/internal/store"
 	"libretto/internal/target/heat"
 	"libretto/internal/target/kubernetes"
+	"libretto/internal/webhook"
 	"libretto/static"
 )
 
@@ -42,6 +43,7 @@ type Server struct {
 	targets   *targets.Targets
 	services  *service.Services
 	drafts    *designer.Drafts
+	webhooks  *webhook.Webhooks
 
 	echo    *echo.Echo
 	api     huma.API
@@ -61,6 +63,7 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 	s.targets = targets.New(db, keeper, heat.Kind{}, kubernetes.Kind{})
 	s.services = service.New(db, s.library, s.catalog, s.inventory, s.targets, keeper)
 	s.drafts = designer.New(db, s.library, s.catalog)
+	s.webhooks = webhook.New(db, keeper)
 
 	s.lanes = newLanes(config.MaxRequests)
 	s.metrics = s.newMetrics()
@@ -86,6 +89,7 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 	s.catalogRoutes()
 	s.serviceRoutes()
 	s.targetRoutes()
+	s.webhookRoutes()
 	return s
 }
 

@@ -77,10 +77,10 @@ func (s *Server) returnFromProvider(c echo.Context, provider *sso.Provider) erro
 }
 
 func (s *Server) showProviderFailure(c echo.Context, err error, next string) error {
-	if fault.Is(err, fault.Internal) { // Unavailable may be the provider, which the page explains
-		return err
-	}
 	page := s.entrance(c, ui.Form{Values: url.Values{"next": {next}}})
 	page.ProviderErr = err
-	return renderStatus(c, statusOf(err), accounts.SignIn(page))
+	if fault.Is(err, fault.Forbidden) {
+		return renderStatus(c, http.StatusForbidden, accounts.SignIn(page))
+	}
+	return renderRefusal(c, err, accounts.SignIn(page))
 }

@@ -2,9 +2,10 @@ package web
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"time"
+
+	"libretto/internal/logs"
 )
 
 const sweepInterval = time.Hour
@@ -13,6 +14,7 @@ const sweepInterval = time.Hour
 func (s *Server) Work(ctx context.Context) {
 	var working sync.WaitGroup
 	working.Go(func() { s.services.Run(ctx) })
+	working.Go(func() { s.webhooks.Run(ctx) })
 	working.Go(func() { s.sweep(ctx) })
 	working.Wait()
 }
@@ -20,9 +22,8 @@ func (s *Server) Work(ctx context.Context) {
 // sweep removes what is kept only for a time.
 func (s *Server) sweep(ctx context.Context) {
 	for ctx.Err() == nil {
-		if err := s.accounts.Sweep(ctx); err != nil && ctx.Err() == nil {
-			slog.WarnContext(ctx, "old records were not removed", "error", err)
-		}
+		logs.Failure(ctx, "expired credentials were not removed", s.accounts.Sweep(ctx))
+		logs.Failure(ctx, "old deliveries were not removed", s.webhooks.Sweep(ctx))
 		select {
 		case <-ctx.Done():
 		case <-time.After(sweepInterval):

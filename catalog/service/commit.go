@@ -179,6 +179,9 @@ func (r *record) save(ctx context.Context, tx *store.Tx) error {
 	if err := r.proposal.wanted.source.save(ctx, tx, r.Service, rev.ShouldExist); err != nil {
 		return err
 	}
+	if err := r.announceRevision(ctx, tx, rev.Kind, r.actor); err != nil {
+		return err
+	}
 	return audit.Record(ctx, tx, r.actor, audit.Event{
 		Action: "service." + string(rev.Kind), Subject: r.Name, Link: r.Link(), Detail: strings.TrimSpace(r.Item + " " + r.Version),
 	})

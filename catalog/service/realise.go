@@ -91,10 +91,12 @@ func (s *Services) release(ctx context.Context, tx *store.Tx, of Service) error 
 func conclude(ctx context.Context, tx *store.Tx, of Service, state target.State) error {
 	changed, err := tx.Change(ctx, `UPDATE services SET state = $1, realised = revision, updated_at = $2 WHERE id = $3 AND revision = $4 AND shared = $5 AND name = $6`,
 		state, store.Now(), of.ID, of.Revision, of.Shared, of.Name)
-	if err == nil && changed == 0 {
+	if err != nil {
+		return err
+	} else if changed == 0 {
 		return inventory.ErrChanged
 	}
-	return err
+	return of.announceState(ctx, tx, state)
 }
 
 // outputsInTheClear returns a service's outputs, with the values of the secret ones at hand.

@@ -8,6 +8,7 @@ import (
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/store"
+	"libretto/internal/webhook"
 )
 
 // Rename changes what a service is called, in the inventory too. It makes no revision and
@@ -43,6 +44,10 @@ func (s *Services) Rename(ctx context.Context, actor auth.Actor, id, name string
 			return err
 		}
 		if err := s.inventory.Rename(ctx, tx, id, old, name); err != nil {
+			return err
+		}
+		found.Name = name
+		if err := found.announce(ctx, tx, webhook.ServiceChanged, "rename", actor.Name); err != nil {
 			return err
 		}
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "service.rename", Subject: name, Link: found.Link(), Detail: "Was " + old})

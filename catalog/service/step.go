@@ -100,7 +100,14 @@ func (w *worker) fail(ctx context.Context, j *job) error {
 		return w.note(ctx, j, nil, w.checked(j, Drift{Problem: j.progress.Reason}))
 	}
 	return w.note(ctx, j, nil, func(ctx context.Context, tx *store.Tx) error {
-		return tx.Exec(ctx, `UPDATE services SET state = $1, updated_at = $2 WHERE id = $3`, target.Faulty, store.Now(), j.scope.ID)
+		if err := tx.Exec(ctx, `UPDATE services SET state = $1, updated_at = $2 WHERE id = $3`, target.Faulty, store.Now(), j.scope.ID); err != nil {
+			return err
+		}
+		failed, err := scanService(tx.QueryRow(ctx, selectServices+` AND s.id = $1`, j.scope.ID))
+		if err != nil {
+			return err
+		}
+		return failed.announceState(ctx, tx, target.Faulty)
 	})
 }
 

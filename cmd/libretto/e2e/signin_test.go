@@ -44,8 +44,7 @@ func TestSingleSignOn(t *testing.T) {
 	dana.Screenshot("sso-sign-in")
 	dana.Click("text=Continue with Example ID")
 	dana.WaitText("reported these groups: <b>guests</b>")
-	dana.CheckAccessibility()
-	dana.Screenshot("sso-refused")
+	lookOver(t, dana, "sso-refused")
 
 	provider.Expect(danaIn("staff", "cn=design,dc=example", "shop"))
 	dana.Click("text=Continue with Example ID")
@@ -57,8 +56,7 @@ func TestSingleSignOn(t *testing.T) {
 	admin.WaitText("Single sign-on")
 	admin.Screenshot("sso-users")
 	admin.Follow("text=dana")
-	admin.CheckAccessibility()
-	admin.Screenshot("sso-user")
+	lookOver(t, admin, "sso-user")
 	admin.Click("label=Platform")
 	admin.Follow("text=Save")
 	admin.WaitText("Platform, Web shop")
@@ -112,7 +110,6 @@ func TestSingleSignOnThroughAProxyToTwoProcesses(t *testing.T) {
 	}
 
 	provider.GoDown()
-	first.ExpectErrors()
 	first.Restart()
 	first.AddUser("ada", auth.Admin)
 	if page := answerText(http.Get(first.URL + "/sign-in/oidc")); !strings.HasPrefix(page, "503") || !strings.Contains(page, "cannot be reached") {
