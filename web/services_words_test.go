@@ -28,6 +28,17 @@ topology_template:
 	s.expect(t, "POST /items/agent/order", "_name=a&in.port=80&in.cpus=64", 422,
 		"Host for agent was not found.", "Number of CPUs must be at least 64, but is 2.", "!num_cpus")
 	s.expect(t, "POST /items/agent/order", "_name=a&in.port=70000&in.cpus=1", 422, "Listening port must be at most 65535.", "!capability")
+
+	catalogtest.Publish(t, s.catalog, "walled", `tosca_definitions_version: tosca_2_0
+node_types: {Wall: {}}
+service_template:
+  node_templates:
+    outer_wall: {type: Wall, count: 1, directives: [substitute]}
+`)
+	page := s.send(auth.Consumer, http.MethodPost, "/items/walled/order", "_name=a").Body.String()
+	if !strings.Contains(page, "Nothing in the catalog can provide outer wall 1") || strings.Contains(page, "substitute") || strings.Contains(page, "[0]") {
+		t.Errorf("a consumer is told: %s", page)
+	}
 }
 
 func TestSharingKeepsSecretsThatTheTemplateHolds(t *testing.T) {

@@ -15,7 +15,9 @@ import (
 
 	"libretto/internal/auth"
 	"libretto/internal/portaltest"
+	"libretto/internal/target/kubernetes"
 	"libretto/internal/target/kubernetes/kubetest"
+	"libretto/internal/target/kubernetes/profile"
 	"libretto/internal/tosca"
 )
 
@@ -122,19 +124,31 @@ func TestRealKubernetesKindFromDefinitionToCluster(t *testing.T) {
 	}
 	admin.Call(http.MethodPost, "/api/v1/library/kubernetes?cluster=lab&kinds=Lease", nil, nil)
 
+	driver, err := kubernetes.Connect(cluster.Kubeconfig)
+	if err != nil {
+		t.Fatal(err)
+	}
+	portaltest.Eventually(t, "the cluster describes the new kind", func() bool {
+		api, _, err := driver.API(t.Context())
+		if err == nil {
+			_, _, err = api.Generate(profile.Options{Kinds: []string{group}})
+		}
+		return err == nil
+	})
+
 	c := j.designer
 	c.Go("/library/kubernetes")
 	c.Choose("label=Cluster", "lab")
 	c.Fill("label=Kinds", group)
 	c.Screenshot("library-kubernetes-cluster")
 	c.Follow("form.card >> text=Generate")
-	profile := c.Text("h1")
+	generated := c.Text("h1")
 
 	c.Follow("text=Drafts")
 	c.Follow("text=New draft")
 	j.createDraft("Mail room")
-	c.Click(".palette-group >> text=" + profile)
-	c.dragIn(strings.TrimSuffix(profile, ":v1")+".v1.Queue", c.spot(0.5, 0.8), "letters")
+	c.Click(".palette-group >> text=" + generated)
+	c.dragIn(strings.TrimSuffix(generated, ":v1")+".v1.Queue", c.spot(0.5, 0.8), "letters")
 	c.selects("letters")
 	c.press("Add spec")
 	c.enter("length", "500")
@@ -149,6 +163,8 @@ func TestRealKubernetesKindFromDefinitionToCluster(t *testing.T) {
 	c.press("Add spec")
 	c.press("Add container")
 	c.Fill(`#inspector [name="in.spec.template.spec.containers.0.name"]`, "sorter")
+	c.Type(kb.Enter)
+	c.settle()
 	c.Fill(`#inspector [name="in.spec.template.spec.containers.0.image"]`, "example.org/sorter")
 	c.Type(kb.Enter)
 	c.wantSource("image: example.org/sorter")
@@ -159,7 +175,6 @@ func TestRealKubernetesKindFromDefinitionToCluster(t *testing.T) {
 		c.selects(arrow[0])
 		c.Drag(c.Centre("#handles .handle-dot"), c.grip(arrow[1]))
 		c.wantSource(": " + arrow[1] + "\n")
-
 	}
 	c.wantSource("environment: settings", "pods: sorter")
 	j.publish("mail-room")

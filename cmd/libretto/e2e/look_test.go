@@ -20,16 +20,7 @@ func TestLook(t *testing.T) {
 	}
 	page := portaltest.Start(t).AddUser("ada", auth.Admin).Browse()
 	for _, path := range paths {
-		name := strings.Trim(path, "/")
-		page.Resize(1440, 900)
 		page.Go(path)
-		page.Screenshot(name)
-		page.CheckAccessibility()
-		page.Resize(390, 800)
-		page.Screenshot(name + "-narrow")
-		var overflow int
-		if page.Eval(`document.documentElement.scrollWidth - document.documentElement.clientWidth`, &overflow); overflow > 0 {
-			t.Errorf("%s is %d pixels too wide for a phone", path, overflow)
-		}
+		lookOver(t, page, strings.Trim(path, "/"))
 	}
 }

@@ -22,16 +22,29 @@ func showsAll(t *testing.T, page *portaltest.Page, selector string, parts ...str
 	}
 }
 
-// inspectForConsumer checks that a page is accessible and free of TOSCA's words.
+// inspectForConsumer checks that a page is accessible, fits a phone, and is free of TOSCA's words.
 func inspectForConsumer(t *testing.T, page *portaltest.Page, name string) {
 	t.Helper()
-	page.Screenshot(name)
-	page.CheckAccessibility()
+	lookOver(t, page, name)
 	var text string
 	page.Eval(`document.querySelector("main").textContent`, &text)
 	if word := regexp.MustCompile(`(?i)tosca|\bnodes?\b|template|topolog|capabilit|requirement|substitut|\w\[\d+]`).FindString(text); word != "" {
 		t.Errorf("%s shows a consumer the word %q", page.Path(), word)
 	}
+}
+
+// TestFirstService takes the steps of the README.
+func TestFirstService(t *testing.T) {
+	t.Parallel()
+	page := setUp(portaltest.Start(t))
+	page.Follow("text=Team wiki")
+	page.Follow("main >> text=Order")
+	page.Fill("label=Service name", "Handbook")
+	page.Fill("label=Password of the administrator", "a long password")
+	page.Fill("label=Password of the database", "another long password")
+	page.Follow("text=Review")
+	page.Follow("button[value=confirm]")
+	showsAll(t, page, "main", "Handbook", "Recorded", "nothing has been started", "MediaWiki")
 }
 
 func TestVPNThroughItsLife(t *testing.T) {
@@ -249,7 +262,7 @@ topology_template:
     - patience: {type: libretto.Selection, targets: [web], properties: {when_too_few: %s}}
 `
 
-func TestWaitingForWhatIsMissingOnAPhone(t *testing.T) {
+func TestWaitingForWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	dana := portaltest.Start(t).AddUser("dana", auth.Designer)
 	box := dana.Create("/api/v1/drafts", fmt.Sprintf(sizedBox, 16, ""))
@@ -258,19 +271,18 @@ func TestWaitingForWhatIsMissingOnAPhone(t *testing.T) {
 	}
 	orderBox(2)
 	page := dana.Browse()
-	page.Resize(390, 800)
 	review := func(whenTooFew string) {
 		page.Go("/drafts/" + dana.Create("/api/v1/drafts", fmt.Sprintf(guest, whenTooFew)) + "/order?name=Site")
 		page.Follow("text=Review")
 		showsAll(t, page, "#choices", "Box of 2", "at least 8")
-		inspectForConsumer(t, page, "phone-"+whenTooFew)
+		inspectForConsumer(t, page, "missing-"+whenTooFew)
 	}
 	review("fail")
 	review("wait")
 	page.Follow("button[value=confirm]")
 	showsAll(t, page, "main", "Waiting")
 
-	inspectForConsumer(t, page, "phone-service")
+	inspectForConsumer(t, page, "service-waiting")
 
 	orderBox(8)
 	page.WaitText("Went on, as what it waited for exists now")

@@ -104,6 +104,10 @@ func TestRealHeatThroughTheBrowser(t *testing.T) {
 	checkDrift()
 	showsAll(t, page, "#drift", "No drift")
 
+	change("in.data_size=50+GB")
+	showsAll(t, page, "main", "Data disk 1: A disk can grow, but cannot be made smaller.")
+	admin.Call(http.MethodPut, "/api/v1/targets/frankfurt", object{"credentials": string(cloud.Credentials)}, nil)
+
 	change("in.data_disks=0")
 	showsAll(t, page, "#losses", "loses stored data", "data disk")
 	inspectForConsumer(t, page, "change-losses")
@@ -169,6 +173,7 @@ func TestRealKubernetesThroughTheAPI(t *testing.T) {
 	if _, node := carol.Do(http.MethodGet, "/api/v1/inventory/"+id+".address", nil); !strings.Contains(string(node), strings.TrimPrefix(address, "http://")) {
 		t.Errorf("the inventory lacks the address: %s", node)
 	}
+	admin.Call(http.MethodPut, "/api/v1/targets/cluster", object{"credentials": string(cluster.Kubeconfig)}, nil)
 	if changeService(carol, id, "refresh", nil); readService(carol, id).Revision != 1 {
 		t.Error("a refresh that comes to nothing has made a revision")
 	}
@@ -181,9 +186,14 @@ func TestRealKubernetesThroughTheAPI(t *testing.T) {
 			}
 		}
 	}
+	uid := cluster.List("deployments", id)[0].GetUID()
+	carol.Call(http.MethodPut, "/api/v1"+page+"/name", object{"name": "Web shop"}, nil)
 	changeService(carol, id, "inputs", object{"inputs": object{"copies": 3}})
 	awaitState(t, carol, id, "running")
 	wantDeployment("replicas:3")
+	if now := cluster.List("deployments", id)[0]; now.GetUID() != uid || now.GetAnnotations()["libretto/service-name"] != "Web shop" {
+		t.Errorf("after a rename the Deployment is %v", now.Object["metadata"])
+	}
 
 	changeService(carol, id, "inputs", object{"inputs": object{"domains": []string{"1.2.3.4"}}})
 	failed := awaitState(t, carol, id, "failed")

@@ -40,6 +40,11 @@ func TestATargetThatRefusesIsKeptButTakesNoOrders(t *testing.T) {
 	for label, text := range map[string]string{"Name": "prod", "Identity address": keystone.URL + "/v3", "User": "demo", "Password": password, "Project": "demo"} {
 		page.Fill("label="+label, text)
 	}
+	// The event alone sends nothing, and so is like a test that takes long.
+	page.Eval(`(button => button.form.dispatchEvent(new SubmitEvent("submit", {bubbles: true, submitter: button})))(document.querySelector("[data-working]"))`, nil)
+	page.Wait(".button.working")
+	page.WaitText("Testing the connection.")
+	page.Screenshot("target-testing")
 	page.Follow("text=Add and test")
 	showsAll(t, page, "#connection", "Test failed", "takes no orders")
 	page.Follow("text=Give access")

@@ -149,7 +149,7 @@ func TestGaps(t *testing.T) {
 		{"\n    a: {type: k8s.ClusterRole}", []string{"unrealisable belongs to the whole cluster"}},
 		{"\n    a: {type: Compute}", []string{"unrealisable a: Kubernetes runs containers, and makes no servers"}},
 		{"\n    a: {type: Container.Runtime}\n    b: {type: Container.Application, requirements: [host: a]}", []string{"unrealisable b: It has no container image"}},
-		{"\n    a: {type: k8s.ConfigMap, count: 2, properties: {metadata: {name: x}}}", []string{"unrealisable a[1]: It would be the ConfigMap x, which a[0]"}},
+		{"\n    a: {type: k8s.ConfigMap, count: 2, properties: {metadata: {name: x}}}", []string{"unrealisable a[1]: It would be the ConfigMap x, which a 1"}},
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {name: My_Map}}}", []string{"note It is named my-map"}},
 		{"\n    a: {type: k8s.ConfigMap, properties: {data: {b: {$get_input: password}}}}", []string{"unrealisable data.b is made from a secret"}},
 		{"\n    a: {type: k8s.ConfigMap, properties: {metadata: {name: {$get_input: password}}}}", []string{"unrealisable name is made from a secret"}},
