@@ -47,6 +47,9 @@ func (p *Proposal) Allows(earlier *Version) bool {
 	return !earlier.semver.LessThan(semver.MustParse(p.Next))
 }
 
+// Listing returns how the catalog would present the submission.
+func (p *Proposal) Listing() Listing { return listingOf(p.Name, p.Content.Bundle, p.Content.Template) }
+
 // Propose looks a submission over without making it.
 func (c *Catalog) Propose(ctx context.Context, actor auth.Actor, s Submission) (*Proposal, error) {
 	p, err := c.propose(ctx, actor, s)
@@ -210,13 +213,21 @@ func (c *Catalog) similar(ctx context.Context, actor auth.Actor, v *Version, con
 	return items, nil
 }
 
-// LastFrom returns the latest submission of a draft, or nil.
-func (c *Catalog) LastFrom(ctx context.Context, actor auth.Actor, draftID string) (*Version, error) {
-	submissions, err := c.submissions(ctx, actor, func(v *Version) bool { return v.DraftID == draftID })
-	if err != nil || len(submissions) == 0 {
+// LastSubmissions returns the latest submission of each draft that has one, by the draft's id.
+func (c *Catalog) LastSubmissions(ctx context.Context, actor auth.Actor) (map[string]*Version, error) {
+	all, err := c.indexFor(ctx, actor, auth.Designer)
+	if err != nil {
 		return nil, err
 	}
-	return submissions[len(submissions)-1], nil
+	last := map[string]*Version{}
+	for _, it := range all.items {
+		for _, v := range it.versions {
+			if known := last[v.DraftID]; v.DraftID != "" && it.visibleTo(actor) && (known == nil || v.SubmittedAt.After(known.SubmittedAt)) {
+				last[v.DraftID] = v
+			}
+		}
+	}
+	return last, nil
 }
 
 func (c *Catalog) try(ctx context.Context, actor auth.Actor, content *Content) (trial.Report, error) {

@@ -64,10 +64,6 @@ type Verdict struct {
 
 // Queue returns the submissions that are in review or waiting for changes, the oldest first.
 func (c *Catalog) Queue(ctx context.Context, actor auth.Actor) ([]*Version, error) {
-	return c.submissions(ctx, actor, func(v *Version) bool { return v.State == InReview || v.State == ChangesRequested })
-}
-
-func (c *Catalog) submissions(ctx context.Context, actor auth.Actor, matches func(*Version) bool) ([]*Version, error) {
 	all, err := c.indexFor(ctx, actor, auth.Designer)
 	if err != nil {
 		return nil, err
@@ -75,7 +71,7 @@ func (c *Catalog) submissions(ctx context.Context, actor auth.Actor, matches fun
 	found := []*Version{}
 	for _, it := range all.items {
 		for _, v := range it.versions {
-			if matches(v) && it.visibleTo(actor) {
+			if (v.State == InReview || v.State == ChangesRequested) && it.visibleTo(actor) {
 				found = append(found, v)
 			}
 		}

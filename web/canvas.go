@@ -20,7 +20,7 @@ import (
 
 func (s *Server) canvasRoutes() {
 	s.drafts.SetView(func() designer.View { return &canvas.Scene{} })
-	s.get("/drafts/:id", auth.Designer, s.onSnapshot(showDesigner))
+	s.get("/drafts/:id", auth.Designer, s.onSnapshot(s.showDesigner))
 	s.get("/drafts/:id/picture.svg", auth.Designer, s.onSnapshot(exportPicture))
 	s.get("/drafts/:id/palette", auth.Designer, s.onSnapshot(s.showPalette))
 	s.get("/drafts/:id/palette/:item", auth.Designer, s.onSnapshot(s.borrowFromItem))
@@ -40,8 +40,12 @@ func (s *Server) onSnapshot(handler func(echo.Context, *designer.Snapshot) error
 	}
 }
 
-func showDesigner(c echo.Context, draft *designer.Snapshot) error {
-	return render(c, canvas.Page(draft.Draft))
+func (s *Server) showDesigner(c echo.Context, draft *designer.Snapshot) error {
+	last, err := s.catalog.LastSubmissions(caller(c))
+	if err != nil {
+		return err
+	}
+	return render(c, canvas.Page(draft.Draft, last[draft.ID]))
 }
 
 func exportPicture(c echo.Context, draft *designer.Snapshot) error {

@@ -52,6 +52,9 @@ func (s *Server) listDrafts(c echo.Context) (err error) {
 	if page.Drafts, page.More, err = s.drafts.List(ctx, actor, page.Query); err != nil {
 		return err
 	}
+	if page.Submitted, err = s.catalog.LastSubmissions(ctx, actor); err != nil {
+		return err
+	}
 	return render(c, drafts.List(page))
 }
 

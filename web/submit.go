@@ -53,10 +53,11 @@ func (s *Server) showSubmit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	last, err := s.catalog.LastFrom(ctx, actor, draft.ID)
+	submissions, err := s.catalog.LastSubmissions(ctx, actor)
 	if err != nil {
 		return err
 	}
+	last := submissions[draft.ID]
 	slug := cmp.Or(c.QueryParam("item"), likelyItem(draft, last))
 	page, err := s.submitPage(ctx, actor, draft, slug)
 	if err != nil {

@@ -28,7 +28,7 @@ type Node struct {
 	Dangling    bool           // stands for a requirement, not for a node
 	Details     []string       // extra lines, such as the clauses of a filter
 	Count       string         // "3", or the name of an input; drawn as a stack
-	Badge       string         // one word, such as "substitute"
+	Badge       string         // a word or two, such as "optional"
 	Link        string         // where a click leads
 	Severity    tosca.Severity // of its worst problem, if any
 	Note        string         // what the severity is about

@@ -1,10 +1,6 @@
 package diagram
 
-import (
-	"strings"
-
-	"libretto/internal/tosca"
-)
+import "strings"
 
 // Plain rewords the picture for people who have never heard of TOSCA, and returns it. Call it before Arrange.
 func (p *Picture) Plain() *Picture {
@@ -20,9 +16,9 @@ func (p *Picture) Plain() *Picture {
 			node.Details[i] = spaced(line)
 		}
 		switch node.Badge {
-		case tosca.Select:
+		case selectedBadge:
 			node.Badge = "existing"
-		case tosca.Substitute:
+		case substitutedBadge:
 			node.Badge = ""
 		}
 	}

@@ -3,12 +3,19 @@ package diagram
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"libretto/internal/tosca"
 )
 
 // maxDetails is how many clauses of a filter a card lists.
 const maxDetails = 4
+
+// The badges of nodes that a service does not create itself.
+const (
+	selectedBadge    = "from inventory"
+	substitutedBadge = "from catalog"
+)
 
 // FromTemplate draws a template's nodes and requirements, without its problems.
 func FromTemplate(t *tosca.Template) *Picture {
@@ -21,6 +28,10 @@ func FromTemplate(t *tosca.Template) *Picture {
 		for i, requirement := range node.Requirements {
 			if requirement == host && host.Target != node {
 				card.Host = host.Target.Name
+				// With one on each copy of the host, the host's stack says it all.
+				if host.Index != nil && card.Count == countText(host.Target.Count) {
+					card.Count = ""
+				}
 				continue
 			}
 			p.addRequirement(node, requirement, countNamed(node.Requirements[:i], requirement.Name))
@@ -54,12 +65,12 @@ func cardOf(node *tosca.Node, kinds map[*tosca.Type]Kind) *Node {
 	}
 	switch {
 	case slices.Contains(node.Directives, tosca.Select):
-		card.Badge, card.Placeholder = tosca.Select, true
+		card.Badge, card.Placeholder = selectedBadge, true
 		if node.Filter != nil {
 			card.Details = filterLines(node.Filter)
 		}
 	case slices.Contains(node.Directives, tosca.Substitute):
-		card.Badge = tosca.Substitute
+		card.Badge = substitutedBadge
 	}
 	return card
 }
@@ -135,6 +146,13 @@ func filterLines(filters ...*tosca.Expr) []string {
 }
 
 func ruleText(rule tosca.Rule) string {
+	if rule.Clause.Func == "or" {
+		var alternatives []string
+		for _, clause := range rule.Clause.Args {
+			alternatives = append(alternatives, strings.Join(filterLines(clause), " and "))
+		}
+		return strings.Join(alternatives, " or ")
+	}
 	op, subject, operand := rule.Op, rule.Subject, tosca.Format(rule.Operand)
 	if op == "" && len(rule.Clause.Args) == 2 {
 		op, subject, operand = rule.Clause.Func, rule.Clause.Args[0], inputIn(rule.Clause.Args[1], "…")

@@ -76,7 +76,7 @@ vm | Compute | web_servers
 web | WebServer | vm
 app | WebApplication | web
 any Database | from the inventory | port ≥ 1024
-cache | Compute | substitute
+cache | Compute | from catalog
 app -dependency-> cache
 app -dependency-> any Database`)
 	if dangling := p.Edges[1]; dangling.Index != 1 || !dangling.Dashed || !p.Node(dangling.To).Placeholder {
@@ -124,8 +124,8 @@ vm | Compute | web_servers
 web | WebServer | vm
 app | WebApplication | web | changed
 any Database | from the inventory | port ≥ 1024
-queue | Compute | substitute | added
-cache | Compute | substitute | removed
+queue | Compute | from catalog | added
+cache | Compute | from catalog | removed
 app -dependency-> queue | added
 app -dependency-> any Database
 app -dependency-> cache | removed`)

@@ -12,6 +12,9 @@ import (
 
 // operand returns the value of a clause, ready to be written.
 func (e *editor) operand(c Clause) (*yaml.Node, error) {
+	if c.Or && e.t.Dialect != tosca.V20 {
+		return nil, Refuse(Invalid, "Only TOSCA 2.0 can join conditions with “or”, and this file is %s.", e.t.Dialect)
+	}
 	value, err := e.fromJSON(c.Value, sectionOf(e.t, KindInput).To("", "constraints"))
 	if err != nil {
 		return nil, err
@@ -71,9 +74,36 @@ func conjunction(all []*yaml.Node) *yaml.Node {
 	return splice.Pair("$and", splice.List(all...))
 }
 
+// A formula is conditions in 2.0 that must all hold. Each is a list of alternatives, and each of those a conjunction.
+type formula [][][]*yaml.Node
+
+func (f *formula) add(c Clause, subject, operand *yaml.Node) {
+	if !c.Or || len(*f) == 0 {
+		*f = append(*f, nil)
+	}
+	last := &(*f)[len(*f)-1]
+	*last = append(*last, conditions(subject, c.Operator, operand))
+}
+
+func (f *formula) written() *yaml.Node {
+	var all []*yaml.Node
+	for _, alternatives := range *f {
+		if len(alternatives) == 1 {
+			all = append(all, alternatives[0]...)
+			continue
+		}
+		either := splice.List()
+		for _, alternative := range alternatives {
+			either.Content = append(either.Content, conjunction(alternative))
+		}
+		all = append(all, splice.Pair("$or", either))
+	}
+	return conjunction(all)
+}
+
 // nodeFilter writes the operation's filter. In 2.0, steps lead from SELF to the candidate node.
 func (e *editor) nodeFilter(steps ...string) (*yaml.Node, error) {
-	var all []*yaml.Node
+	var all formula
 	properties, capabilities := splice.List(), splice.List()
 	for _, c := range e.op.Filter {
 		operand, err := e.operand(c)
@@ -88,7 +118,7 @@ func (e *editor) nodeFilter(steps ...string) (*yaml.Node, error) {
 			if c.Capability != "" {
 				path = append(path, "CAPABILITY", c.Capability)
 			}
-			all = append(all, conditions(e.call("get_property", words(append(path, c.Property)...)), c.Operator, operand)...)
+			all.add(c, e.call("get_property", words(append(path, c.Property)...)), operand)
 			continue
 		}
 		list := properties
@@ -98,7 +128,7 @@ func (e *editor) nodeFilter(steps ...string) (*yaml.Node, error) {
 		list.Content = append(list.Content, splice.Pair(c.Property, splice.Flow(splice.Pair(c.Operator, operand))))
 	}
 	if e.t.Dialect == tosca.V20 || len(e.op.Filter) == 0 {
-		return conjunction(all), nil
+		return all.written(), nil
 	}
 	filter := splice.Map()
 	if len(properties.Content) > 0 {
@@ -131,22 +161,23 @@ func (e *editor) constraintsKey() string {
 
 // constraints writes clauses on a value, or nil for none.
 func (e *editor) constraints(clauses []Clause) (*yaml.Node, error) {
-	var all []*yaml.Node
+	var all formula
+	list := splice.List()
 	for _, c := range clauses {
 		operand, err := e.operand(c)
 		if err != nil {
 			return nil, err
 		}
 		if e.t.Dialect == tosca.V20 {
-			all = append(all, conditions(splice.Text("$value"), c.Operator, operand)...)
+			all.add(c, splice.Text("$value"), operand)
 		} else {
-			all = append(all, splice.Pair(c.Operator, operand))
+			list.Content = append(list.Content, splice.Pair(c.Operator, operand))
 		}
 	}
-	if e.t.Dialect == tosca.V20 || len(all) == 0 {
-		return conjunction(all), nil
+	if e.t.Dialect == tosca.V20 || len(clauses) == 0 {
+		return all.written(), nil
 	}
-	return splice.List(all...), nil
+	return list, nil
 }
 
 func (e *editor) setConstraints() error {

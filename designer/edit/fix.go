@@ -30,11 +30,20 @@ func Fixes(t *tosca.Template, p tosca.Problem) []Fix {
 	case p.Code == tosca.CodeUnmetRequirement && typed && n.Type.Requirements.Has(p.Name):
 		return requirementFixes(t, n, n.Type.Requirements.Get(p.Name))
 	case p.Code == tosca.CodeMissingValue && typed && n.Type.Properties.Has(p.Name):
-		return []Fix{{Label: "Ask for it in the form", Op: Op{Op: PropertyToInput, Node: n.Name, Property: p.Name}}}
+		return valueFixes(n, p.Name)
 	case p.Code == tosca.CodeUnknownType && p.Suggestion == "" && lacksSimpleProfile(t):
 		return []Fix{{Label: "Import the Simple Profile", Op: Op{Op: AddImport, Import: tosca.SimpleProfile}}}
 	}
 	return spellingFixes(t, p)
+}
+
+func valueFixes(n *tosca.Node, property string) []Fix {
+	fixes := []Fix{{Label: "Ask for it in the form", Op: Op{Op: PropertyToInput, Node: n.Name, Property: property}}}
+	// A node about which nothing is said yet may be meant to exist already, with values of its own.
+	if n.Properties.Len()+len(n.Requirements)+len(n.Directives) == 0 {
+		fixes = append(fixes, Fix{Label: "Use one from the inventory", Op: Op{Op: SetDirectives, Node: n.Name, Directives: []string{tosca.Select}}})
+	}
+	return fixes
 }
 
 func lacksSimpleProfile(t *tosca.Template) bool {

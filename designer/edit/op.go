@@ -63,6 +63,7 @@ type Clause struct {
 	Property   string          `json:"property,omitempty" doc:"Empty in a constraint"`
 	Operator   string          `json:"operator" enum:"equal,greater_than,greater_or_equal,less_than,less_or_equal,in_range,valid_values,pattern,length,min_length,max_length"`
 	Value      json.RawMessage `json:"value"`
+	Or         bool            `json:"or,omitempty" doc:"It is enough that this or the clause before it holds (TOSCA 2.0)"`
 }
 
 // Kind is a kind of named definition in the entry template.

@@ -22,9 +22,10 @@ type Clauses struct {
 	operands []Option
 }
 
-// A ClauseRow is one condition. Constraints have no Subject.
+// A ClauseRow is one condition. Constraints have no Subject. Join is "and" or
+// "or", where there is a row above and the file's version has the choice.
 type ClauseRow struct {
-	Subject, Operator, Operand *Input
+	Join, Subject, Operator, Operand *Input
 }
 
 // A subject is a property that a clause can be about.
@@ -36,12 +37,15 @@ type subject struct {
 func (s subject) name() string { return strings.TrimPrefix(s.capability+"."+s.property, ".") }
 
 // A condition is a row's content.
-type condition struct{ subject, operator, operand string }
+type condition struct {
+	subject, operator, operand string
+	or                         bool // it is an alternative to the row above
+}
 
 func operators(s *tosca.Schema) []Option {
 	equality := []Option{{"equal", "is"}, {"valid_values", "is one of"}}
-	lengths := []Option{{"min_length", "length ≥"}, {"max_length", "length ≤"}, {"length", "length is"}}
-	order := []Option{{"greater_or_equal", "≥"}, {"greater_than", ">"}, {"less_or_equal", "≤"}, {"less_than", "<"}}
+	lengths := []Option{{"min_length", "min. length"}, {"max_length", "max. length"}, {"length", "length is"}}
+	order := []Option{{"greater_or_equal", "at least"}, {"greater_than", "above"}, {"less_or_equal", "at most"}, {"less_than", "below"}}
 	switch s.Base() {
 	case tosca.StringBase:
 		return slices.Concat(equality, []Option{{"pattern", "matches"}}, lengths)
@@ -62,12 +66,15 @@ func (d Draft) clauses(id string, clauses []*tosca.Expr, subjects []subject, sub
 	editor := &Editor{ID: id}
 	var conditions []condition
 	for _, rule := range tosca.Rules(clauses...) {
-		row, ok := conditionOf(rule, subjectOf)
-		if _, err := c.clause(row); !ok || err != nil {
-			editor.Note = "This has a condition that only the source can change: " + rule.Clause.String()
-			return editor
+		for i, alternative := range alternatives(rule) {
+			row, ok := conditionOf(alternative, subjectOf)
+			if _, err := c.clause(row); !ok || err != nil {
+				editor.Note = "This has a condition that only the source can change: " + rule.Clause.String()
+				return editor
+			}
+			row.or = i > 0
+			conditions = append(conditions, row)
 		}
-		conditions = append(conditions, row)
 	}
 	for _, name := range d.Inputs.Names() {
 		if c.isFilter() {
@@ -96,6 +103,14 @@ func (c *Clauses) subject(name string) (subject, bool) {
 		return subject{}, false
 	}
 	return c.subjects[i], true
+}
+
+// alternatives returns the rules that a rule joins with "or", if each is a single one, and else the rule itself.
+func alternatives(rule tosca.Rule) []tosca.Rule {
+	if args := rule.Clause.Args; rule.Clause.Func == "or" && len(args) > 0 && len(tosca.Rules(args...)) == len(args) {
+		return tosca.Rules(args...)
+	}
+	return []tosca.Rule{rule}
 }
 
 // conditionOf reads a rule, or a comparison with an input, as a row.
@@ -146,6 +161,9 @@ func (c *Clauses) show(conditions []condition) {
 		case isNew:
 			row.Operator = selectInput(fmt.Sprint("operator", i), "Add a limit", "", none("Add a limit…", offered))
 		default:
+			if i > 0 && c.draft.Dialect == tosca.V20 {
+				row.Join = selectInput(fmt.Sprint("join", i), fmt.Sprint("Join ", i+1), map[bool]string{false: "and", true: "or"}[entry.or], options("and", "or"))
+			}
 			if c.isFilter() {
 				row.Subject = selectInput(fmt.Sprint("subject", i), fmt.Sprint("Property ", i+1), entry.subject, choices)
 			}
@@ -162,8 +180,11 @@ func (c *Clauses) show(conditions []condition) {
 
 func (c *Clauses) read(posted url.Values) []condition {
 	var all []condition
+	joinable := false // the group of alternatives that a row can join has a member
 	for i := 0; ; i++ {
-		row := condition{text(posted, fmt.Sprint("subject", i)), text(posted, fmt.Sprint("operator", i)), text(posted, fmt.Sprint("operand", i))}
+		part := func(name string) string { return text(posted, fmt.Sprint(name, i)) }
+		joinable = joinable && part("join") == "or"
+		row := condition{part("subject"), part("operator"), part("operand"), joinable}
 		if row.subject == "" && row.operator == "" {
 			return all
 		}
@@ -174,7 +195,7 @@ func (c *Clauses) read(posted url.Values) []condition {
 		if offered := operators(about.schema); len(offered) > 0 && !slices.ContainsFunc(offered, func(o Option) bool { return o.Value == row.operator }) {
 			row.operator = offered[0].Value
 		}
-		all = append(all, row)
+		all, joinable = append(all, row), true
 	}
 }
 
@@ -196,7 +217,7 @@ func (c *Clauses) clause(row condition) (edit.Clause, error) {
 		return edit.Clause{}, errUnfinished
 	}
 	operand, err := c.operand(row, &tosca.Schema{Type: unconstrained(about.schema)})
-	return edit.Clause{Capability: about.capability, Property: about.property, Operator: row.operator, Value: encode(operand)}, err
+	return edit.Clause{Capability: about.capability, Property: about.property, Operator: row.operator, Value: encode(operand), Or: row.or}, err
 }
 
 // unconstrained returns a type like the schema's that takes any value, since
@@ -229,74 +250,4 @@ func (c *Clauses) operand(row condition, schema *tosca.Schema) (any, error) {
 		return nil, invalid("“%s” %s.", row.operand, violations[0].Message)
 	}
 	return value, nil
-}
-
-// constraints returns the builder for what a definition allows.
-func (d Draft) constraints(p place, s *tosca.Schema, own []*tosca.Expr) []*Editor {
-	if len(operators(s)) == 0 && len(own) == 0 {
-		return nil
-	}
-	isValue := func(e *tosca.Expr) (string, bool) { return "", e.Func == "value" && len(e.Args) == 0 }
-	return []*Editor{d.clauses("constraints", own, []subject{{schema: s}}, isValue, func(all []edit.Clause) *edit.Op {
-		op := p.op(edit.SetConstraints)
-		op.Filter = all
-		return &op
-	})}
-}
-
-func clausesOf(filter *tosca.Expr) []*tosca.Expr {
-	if filter == nil {
-		return nil
-	}
-	return []*tosca.Expr{filter}
-}
-
-// filter returns the builder for a filter on nodes of a type. through is the
-// capability type by which a requirement reaches them, if there is one.
-func (d Draft) filter(clauses []*tosca.Expr, nodeType, through *tosca.Type, write func([]edit.Clause) *edit.Op) *Editor {
-	if nodeType == nil {
-		return &Editor{ID: "filter", Note: "Choose a type to set conditions on its properties."}
-	}
-	var subjects []subject
-	add := func(capability string, defs []*tosca.Property) {
-		for _, def := range defs {
-			if len(operators(&def.Schema)) > 0 {
-				subjects = append(subjects, subject{capability, def.Name, &def.Schema})
-			}
-		}
-	}
-	add("", nodeType.Properties.Values())
-	for name, capability := range nodeType.Capabilities.All() {
-		add(name, capability.Properties.Values())
-	}
-	if len(subjects) == 0 && len(clauses) == 0 {
-		return &Editor{ID: "filter", Note: "This type has no properties to set conditions on."}
-	}
-	return d.clauses("filter", clauses, subjects, func(e *tosca.Expr) (string, bool) {
-		if e.Func != "get_property" || e.Path.Start != tosca.Self || len(e.Path.Rest) > 0 {
-			return "", false
-		}
-		about := subject{property: e.Path.Name}
-		for _, step := range e.Path.Steps {
-			if step.Kind == tosca.StepCapability {
-				about.capability = capabilityName(step, nodeType, through)
-			} else if step.Kind != tosca.StepTarget {
-				return "", false
-			}
-		}
-		return about.name(), true
-	}, write)
-}
-
-// capabilityName returns the capability of a node type that a step leads to.
-func capabilityName(step tosca.Step, nodeType, through *tosca.Type) string {
-	if step.Type != nil {
-		through = step.Type
-	}
-	for name, capability := range nodeType.Capabilities.All() {
-		if step.Name == "" && capability.Type.DerivesFrom(through) {
-			return name
-		}
-	}
-	return step.Name
 }

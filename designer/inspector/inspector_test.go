@@ -3,6 +3,7 @@ package inspector_test
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,6 +129,38 @@ func TestTextFromTheNodeItself(t *testing.T) {
 		}
 		if _, outcome := s.try("property  motto", inspector.ParamSlot, "in.motto", inspector.ParamText, "{SELF.motto}!"); !strings.Contains(outcome.Problem, "itself") {
 			s.Errorf("a value made from itself gives %+v", outcome)
+		}
+	})
+}
+
+func TestAlternativesInAFilter(t *testing.T) {
+	inEachDialect(t, func(s *session) {
+		s.show(edit.KindNode, "vm")
+		s.set("directive", tosca.Select)
+		s.post("filter", "subject0", "host.num_cpus", "operand0", "2")
+		s.post("filter", "subject1", "os.type", "operand1", "linux")
+		s.post("filter", "subject2", "host.mem_size", "operand2", "64 GB")
+		if s.draft.Dialect != tosca.V20 {
+			if s.editor("filter").Clauses.Rows[2].Join != nil {
+				s.Error("1.3 is offered alternatives")
+			}
+			return
+		}
+		shape := func() (functions []string) {
+			for _, rule := range tosca.Rules(s.draft.Nodes.Get("vm").Filter) {
+				functions = append(functions, rule.Clause.Func)
+			}
+			return functions
+		}
+		s.post("filter", "join2", "or")
+		s.sound()
+		if got := shape(); !slices.Equal(got, []string{"greater_or_equal", "or"}) {
+			s.Errorf("with an alternative the filter is %q", got)
+		}
+		// What is left of a pair does not become an alternative to the row above.
+		s.post("filter", form.ParamAction, "operand1")
+		if got := shape(); !slices.Equal(got, []string{"greater_or_equal", "greater_or_equal"}) {
+			s.Errorf("without its other half the filter is %q", got)
 		}
 	})
 }

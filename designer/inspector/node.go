@@ -24,11 +24,7 @@ func (d Draft) nodePanel(s Subject) *Panel {
 	}
 	written := nodePlace(n).at("type").yaml.Text()
 	panel := &Panel{Icon: "box", Title: n.Name, Subtitle: cmp.Or(shortName(n.Type), written)}
-	for _, problem := range d.Problems {
-		if problem.Node == n.Name {
-			panel.Problems = append(panel.Problems, problem)
-		}
-	}
+	panel.Problems = d.problemsOf(n)
 	retype := single(selectInput("type", "Type", cmp.Or(d.nameOf(n.Type), written), d.typeOptions(tosca.NodeType, nil)), func(to string) (*edit.Op, error) {
 		return &edit.Op{Op: edit.ChangeType, Node: n.Name, Type: to}, nil
 	})
@@ -52,8 +48,27 @@ func (d Draft) nodePanel(s Subject) *Panel {
 	if d.Dialect >= tosca.V13 {
 		panel.Sections = append(panel.Sections, d.instances(n))
 	}
-	panel.Sections = append(panel.Sections, d.operations(n), d.artifacts(n), d.about(n))
+	if text := nodePlace(n).yaml; !isFound(n) || text.Get("interfaces").Present() || text.Get("artifacts").Present() {
+		panel.Sections = append(panel.Sections, d.operations(n), d.artifacts(n))
+	}
+	panel.Sections = append(panel.Sections, d.about(n))
 	return panel
+}
+
+// mostProblems is how many of a node's problems its panel has room for. The page lists them all.
+const mostProblems = 3
+
+func (d Draft) problemsOf(n *tosca.Node) []tosca.Problem {
+	var errors, warnings []tosca.Problem
+	for _, problem := range d.Problems {
+		if problem.Node == n.Name && problem.Severity == tosca.Error {
+			errors = append(errors, problem)
+		} else if problem.Node == n.Name {
+			warnings = append(warnings, problem)
+		}
+	}
+	all := slices.Concat(errors, warnings)
+	return all[:min(len(all), mostProblems)]
 }
 
 // isFound reports whether a node always comes from the inventory, with the values that it has there.

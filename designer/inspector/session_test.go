@@ -69,7 +69,7 @@ func untouched(e *inspector.Editor) url.Values {
 	inputs := e.Inputs
 	if e.Clauses != nil {
 		for _, row := range e.Clauses.Rows {
-			inputs = append(inputs, row.Subject, row.Operator, row.Operand)
+			inputs = append(inputs, row.Join, row.Subject, row.Operator, row.Operand)
 		}
 	}
 	for _, in := range inputs {

@@ -20,7 +20,7 @@ func (d Draft) templatePanel() *Panel {
 		Icon: "file-code", Title: "Template", Subtitle: "Select a node to edit it",
 		Sections: []*Section{
 			{Editors: []*Editor{metadata.textEditor("display_name", "Title", metadata.at("template_name").yaml.Text(), Text), file.description()}},
-			d.inputs(), d.outputs(), groups, policies, d.types(), d.substitution(),
+			d.listing(), d.inputs(), d.outputs(), groups, policies, d.types(), d.substitution(),
 		},
 	}
 }

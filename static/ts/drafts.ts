@@ -25,7 +25,8 @@ function open(form: HTMLFormElement, data: DataTransfer): boolean {
   } else {
     return false;
   }
-  form.submit();
+  form.noValidate = true; // what is dropped needs no name
+  form.requestSubmit();
   return true;
 }
 

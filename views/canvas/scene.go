@@ -197,8 +197,9 @@ func compare[T any](before, after []T, id func(T) string, same func(a, b T) bool
 	return changed, gone
 }
 
+// requirements names what a card can be connected by. One that is found in the inventory has its connections already.
 func (s *Scene) requirements(card *diagram.Node) []string {
-	if node := s.snapshot.Good.Nodes.Get(card.ID); node != nil && node.Type != nil {
+	if node := s.snapshot.Good.Nodes.Get(card.ID); node != nil && node.Type != nil && !card.Placeholder {
 		return node.Type.Requirements.Names()
 	}
 	return nil

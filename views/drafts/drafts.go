@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"libretto/catalog"
 	"libretto/designer"
 	"libretto/designer/diagram"
 	"libretto/internal/auth"
@@ -19,6 +20,8 @@ type Listing struct {
 	Query  designer.Query
 	Drafts []designer.Draft
 	More   bool
+	// Submitted has the last submission of a draft, by its id.
+	Submitted map[string]*catalog.Version
 }
 
 func (l Listing) next() string {

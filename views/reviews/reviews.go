@@ -2,6 +2,7 @@
 package reviews
 
 import (
+	"cmp"
 	"slices"
 
 	"libretto/catalog"
@@ -47,6 +48,20 @@ func (s Submission) versionHelp() string {
 		change.Patch: "orders stay as they are",
 	}[s.Changes.Level()]
 	return s.Next + " is proposed after " + s.Base.Version.Number + ", as " + why + "."
+}
+
+// preview stands for the version that is yet to be. An icon from its files has no address until then.
+func (s Submission) preview() *catalog.Version {
+	listing := s.Listing()
+	listing.Name, listing.Image = cmp.Or(s.Form.Values.Get("name"), listing.Name), ""
+	return &catalog.Version{Listing: listing}
+}
+
+func standingLink(v *catalog.Version) string {
+	if v.State.Released() {
+		return v.Link()
+	}
+	return v.ReviewLink()
 }
 
 func picture(r *catalog.Review) *diagram.Picture {

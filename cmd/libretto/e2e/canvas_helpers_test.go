@@ -64,7 +64,7 @@ func (c *canvasPage) join(portal *portaltest.Portal, name string) *canvasPage {
 // waitSaved waits until the server has everything, and the page has drawn its answer.
 func (c *canvasPage) waitSaved() {
 	c.t.Helper()
-	c.WaitUntil(`document.querySelector("#status").dataset.state === "saved" && !document.querySelector("#lifted > *, .palette-ghost")`)
+	c.WaitUntil(`document.querySelector("#status").dataset.state === "saved" && !document.querySelector("#lifted > *, .palette-ghost, #palette-list[aria-busy]")`)
 	c.Eval(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`, nil)
 }
 
@@ -167,6 +167,7 @@ func (c *canvasPage) wheel(at portaltest.Point, x, y float64, modifier kb.Modifi
 // dragIn drags a type from the palette to a place, and names the new node.
 func (c *canvasPage) dragIn(typ string, to portaltest.Point, name string) {
 	c.t.Helper()
+	c.waitSaved()
 	cards := c.Count("#cards > *")
 	c.Drag(c.Centre(fmt.Sprintf(`.palette-entry[data-type=%q]`, typ)), to)
 	c.waitCards(cards + 1)

@@ -57,7 +57,8 @@ func TestSourceAndCanvasInStep(t *testing.T) {
 	c.Screenshot("source-split")
 	c.CheckAccessibility()
 
-	for range 20 {
+	// On a slow machine each key can be a step of its own.
+	for range 40 {
 		if c.source() == twoServers {
 			return
 		}

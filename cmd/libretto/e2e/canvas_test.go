@@ -24,6 +24,7 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.wantSource("- host: front", "- host: web")
 
 	// The database has no host, and the problem offers one.
+	c.Screenshot("canvas-missing-value")
 	c.Click(".problems >> text=Ask for it in the form")
 	c.Wait(".problems >> text=Add a DBMS")
 	c.Screenshot("canvas-problem")
@@ -32,7 +33,7 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.Do(chromedp.MouseClickXY(c.grip("dbms").X, c.grip("dbms").Y, chromedp.ButtonRight))
 	c.Wait(".chooser")
 	c.Screenshot("canvas-menu")
-	c.Click(".chooser-choice:nth-child(3)")
+	c.Click(".chooser >> text=Host on")
 	c.WaitText("Host dbms on")
 	c.answer("A new host")
 	c.waitCards(7)
@@ -181,9 +182,10 @@ func TestEverythingByKeyboard(t *testing.T) {
 	c.Type(kb.ArrowLeft + kb.ArrowLeft + kb.ArrowUp)
 	c.WaitUntil(fmt.Sprintf(`document.querySelector(%q).getAttribute("transform") === "translate(%v %v)"`, card("vm"), before.X-16, before.Y-8))
 
+	c.waitSaved()
 	c.Type(kb.F2)
 	c.answer("disk")
-	c.Wait(".chooser-refusal")
+	c.Wait(".chooser-refusal:not(:empty)")
 	if got := c.Value(".chooser-input"); got != "disk" {
 		t.Errorf("after a refusal the name box holds %q", got)
 	}
@@ -192,6 +194,7 @@ func TestEverythingByKeyboard(t *testing.T) {
 
 	c.Type("e" + kb.Delete)
 	c.WaitUntil(`document.querySelectorAll("#lines > *").length === 0`)
+	c.waitSaved()
 	c.Type("j")
 	c.Type("d", kb.ModifierCtrl)
 	c.waitCards(5)
@@ -265,10 +268,8 @@ func TestArrowsAndTheView(t *testing.T) {
 
 	at := c.grip("red")
 	c.wheel(at, 30, 50, 0)
-	c.WaitUntil(`!document.querySelector(".is-moving")`)
-	if got := c.grip("red"); math.Hypot(got.X-at.X+30, got.Y-at.Y+50) > 1 {
-		t.Errorf("scrolling moved red from %v to %v", at, got)
-	}
+	c.WaitUntil(fmt.Sprintf(`(b => Math.hypot(b.x + b.width / 2 - %v, b.y + b.height / 2 - %v) <= 1)(
+		document.querySelector(%q).getBoundingClientRect())`, at.X-30, at.Y-50, card("red")+" > .node-tile"))
 	at = c.grip("red")
 	c.wheel(at, 0, -100, kb.ModifierCtrl)
 	c.WaitUntil(`document.querySelector("#zoom-level").innerText === "122%"`)
@@ -278,5 +279,6 @@ func TestArrowsAndTheView(t *testing.T) {
 
 	c.Resize(390, 800)
 	c.Click("text=Zoom to fit")
+	c.wantAllInView(6)
 	c.Screenshot("canvas-narrow")
 }

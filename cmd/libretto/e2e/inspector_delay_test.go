@@ -104,3 +104,19 @@ func TestNothingTypedInTheInspectorIsLost(t *testing.T) {
 	c.editElsewhere(`{"op":"delete_node","node":"site"}`)
 	c.WaitText("“2.7” was not saved.")
 }
+
+func TestPanelsThatFailToLoadCanBeRetried(t *testing.T) {
+	t.Parallel()
+	_, c := inspect(t)
+	c.settle()
+	c.Eval(`window.plain = fetch; window.fetch = () => Promise.reject(new TypeError()); true`, nil)
+	c.Click("#view-form")
+	c.WaitText("The form could not be loaded.")
+	c.WaitText("The inspector could not be loaded.")
+	c.Screenshot("designer-failed")
+	c.Eval(`window.fetch = plain; true`, nil)
+	c.Click("#form-tab >> text=Try again")
+	c.WaitText("The form asks for nothing yet")
+	c.Click("#inspector >> text=Try again")
+	c.shows("Form")
+}

@@ -56,11 +56,10 @@ func (j *job) publish(item string) {
 	j.designer.Screenshot("job-" + item + "-draft")
 	j.designer.Follow("text=Submit for review")
 	j.designer.Fill("label=Item", item)
-	j.designer.WaitUntil(`document.querySelector("#version").value === "1.0.0"`)
-	j.designer.Enter()
+	j.designer.Enter() // before the number for this item is proposed
 
 	j.reviewer.Follow("text=Reviews")
-	j.reviewer.Follow(`main a[href^="/reviews/` + item + `/"]`)
+	j.reviewer.Follow(`main a[href="/reviews/` + item + `/1.0.0"]`)
 	j.reviewer.Screenshot("job-" + item + "-review")
 	j.reviewer.Follow("text=Approve")
 }
@@ -133,14 +132,13 @@ func TestMainJobFromAnEmptyCanvas(t *testing.T) {
 	c.dragIn("DBMS", c.grip("server"), "postgres")
 	c.dragIn("SoftwareComponent", c.spot(0.7, 0.4), "agent")
 	c.Wait(".problems >> text=Add a Compute")
-	c.ClickAt(c.grip("agent"))
+	c.selects("agent")
 	c.Drag(c.Centre("#handles >> text=Connect host"), c.grip("server"))
 	c.WaitGone(".problems >> text=Add a Compute")
-	c.ClickAt(c.grip("postgres"))
-	c.Fill("#inspector >> label=port", "5432")
-	c.Type(kb.Enter)
+	c.selects("postgres")
+	c.enter("port", "5432")
 	c.wantSource("port: 5432")
-	c.Click("#inspector >> text=Make port an input")
+	c.press("Make port an input")
 	c.Wait("#inspector a.function")
 	j.publish("order-book")
 
@@ -162,8 +160,7 @@ func TestMainJobFromAClone(t *testing.T) {
 	c.Fill("#inspector >> label=name", "nightly")
 	c.Type(kb.Enter)
 	c.WaitText(`needs a value for property "size"`)
-	c.Fill("#inspector >> label=size", "50")
-	c.Type(kb.Enter)
+	c.enter("size", "50")
 	c.WaitText("No problems")
 	j.publish("backed-up-machine")
 

@@ -54,9 +54,10 @@ func TestReviewWithChangeRequest(t *testing.T) {
 		t.Errorf("the copy would be listed as %q", name)
 	}
 	author.Screenshot("submit-copy")
+	// A number that has been typed stays, whenever the proposal for the item comes.
 	author.Fill("label=Item", "build-server")
-	author.WaitText("1.1.0 is proposed")
 	author.Fill("label=Version", "1.0.0")
+	author.WaitText("1.1.0 is proposed")
 	author.Follow("main button.primary")
 	author.WaitText("a release never changes")
 	lookOver(t, author, "submit")
@@ -78,7 +79,9 @@ func TestReviewWithChangeRequest(t *testing.T) {
 	reviewer.WaitText("Waiting for changes")
 
 	dana.Call(http.MethodPost, "/api/v1/drafts/"+draft+"/edits", map[string]any{"op": "set_property", "node": "cache", "property": "port", "value": 6379}, nil)
-	author.Reload()
+	author.Go("/drafts")
+	author.Screenshot("drafts-standing")
+	author.Follow("text=Waiting for changes")
 	author.WaitText("Port 23 is telnet's.")
 	author.Go("/drafts/" + draft + "/submit")
 	author.Follow("main button.primary") // with the number and the notes of the first round
@@ -138,6 +141,9 @@ func TestMergeIntoOne(t *testing.T) {
 	page.Follow(".item-card")
 	page.WaitText("covers 4 of 4 items")
 	lookOver(t, page, "merge")
+	page.Click("label=west 1.0.0")
+	page.WaitText("covers 3 of 3 items")
+	page.Click("label=west 1.0.0")
 	page.Follow("text=Merge into one")
 
 	page.Go(page.Path() + "/submit")

@@ -51,6 +51,11 @@ export function closest(event: Event, selector: string): HTMLElement | null {
   return event.target instanceof Element ? event.target.closest<HTMLElement>(selector) : null;
 }
 
+/** Lets the button that a part shows when it could not be loaded load it again. */
+export function onRetry(host: HTMLElement, load: () => void): void {
+  host.querySelector("[data-retry]")?.addEventListener("click", load);
+}
+
 export function moveTo(element: HTMLElement, at: Point): void {
   element.style.translate = `${at.x}px ${at.y}px`;
 }

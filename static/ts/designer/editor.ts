@@ -2,7 +2,7 @@ import { toast } from "../app";
 import { Connection } from "./connection";
 import { Documents } from "./documents";
 import { part } from "./dom";
-import { encloses, extent } from "./geometry";
+import { extent } from "./geometry";
 import { notify } from "./notify";
 import type { Import, Op, Point, Problem, Rename, Result, SceneUpdate } from "./protocol";
 import { Scene } from "./scene";
@@ -56,6 +56,7 @@ export class Editor {
       if (this.isNewPicture(seen, view)) this.fit();
       this.revised.emit(view);
     });
+    new ResizeObserver(() => this.viewport.resize(this.scene.bounds())).observe(this.viewport.element);
     this.documents.refused.listen(notify);
     for (const signal of [this.connection.changed, this.documents.edited]) signal.listen(() => this.progressed.emit());
   }
@@ -86,13 +87,10 @@ export class Editor {
   }
 
   show(view: View): void {
-    const bounds = this.scene.bounds();
-    const fitted = bounds && encloses(this.viewport.visible(), bounds);
     this.view = view;
     this.page.dataset.view = view;
     history.replaceState(null, "", view === "canvas" ? location.pathname : `#${view}`);
-    this.viewport.measure();
-    if (fitted) this.viewport.include(bounds);
+    this.viewport.resize(this.scene.bounds());
     this.viewChanged.emit();
   }
 

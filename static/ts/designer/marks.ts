@@ -33,7 +33,10 @@ export function markSelection(editor: Editor, palette: Palette): void {
     return element;
   };
   const nodeHandles = (source: Card): [HTMLElement, Point][] => {
-    const requirements = (source.requirements ?? []).slice(0, mostHandles);
+    // Every type inherits "dependency", which is seldom what one is after.
+    const requirements = (source.requirements ?? [])
+      .toSorted((a, b) => Number(a === "dependency") - Number(b === "dependency"))
+      .slice(0, mostHandles);
     if (requirements.length === 0) return [];
     const chips = requirements.map((requirement) =>
       handle({ source, requirement }, "handle-chip", `Connect ${requirement}`, requirement),
@@ -41,7 +44,7 @@ export function markSelection(editor: Editor, palette: Palette): void {
     const dot = handle({ source, requirement: "" }, "handle-dot", `Connect ${source.title}`);
     return [
       [dot, { x: source.x + source.w, y: source.y + headerHeight / 2 }],
-      [html("div", "handle-chips", ...chips), { x: source.x + 10, y: source.y + source.h - 8 }],
+      [html("div", "handle-chips", ...chips), { x: source.x, y: source.y + source.h }],
     ];
   };
   const arrowHandles = (): [HTMLElement, Point][] => {

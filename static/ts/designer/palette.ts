@@ -1,4 +1,4 @@
-import { byId, closest, html, matches, moveTo, part } from "./dom";
+import { byId, closest, html, matches, moveTo, onRetry, part } from "./dom";
 import { type Drag, hint, track } from "./drag";
 import type { Editor } from "./editor";
 import { centre, contains, grow, headerHeight, overlaps, snap } from "./geometry";
@@ -27,14 +27,16 @@ export class Palette {
   entries: Entry[] = [];
   private readonly list = part("palette-list");
   private readonly search = byId("palette-search", HTMLInputElement);
+  /** The version of the list that the draft calls for, and that of the one that is shown or on its way. */
+  private wanted = "";
   private version = "";
 
   constructor(private readonly editor: Editor) {
     editor.revised.listen(({ palette }) => {
-      if (palette === this.version) return;
-      this.version = palette;
-      start(this.load(palette));
+      this.wanted = palette;
+      void this.load();
     });
+    onRetry(this.list, () => void this.load());
     this.search.addEventListener("input", () => {
       this.filter();
     });
@@ -83,9 +85,22 @@ export class Palette {
     return { x: box.x, y: box.y };
   }
 
-  private async load(version: string): Promise<void> {
-    const markup = await (await this.editor.ask("palette")).text();
+  private async load(): Promise<void> {
+    const version = this.wanted;
+    if (version === this.version) return;
+    this.version = version;
+    this.list.ariaBusy = "true";
+    const markup = await this.editor
+      .ask("palette")
+      .then((response) => response.text())
+      .catch(() => undefined);
     if (version !== this.version) return;
+    this.list.ariaBusy = null;
+    if (markup === undefined) {
+      this.version = "";
+      this.list.dataset.state = "failed";
+      return;
+    }
     this.list.innerHTML = markup;
     this.entries = this.buttons().map(entryOf);
     this.filter();

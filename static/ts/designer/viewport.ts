@@ -18,6 +18,8 @@ export class Viewport {
   zoom = 1;
 
   private offset: Point = { x: 0, y: 0 };
+  /** The view before a change of size had to alter it. It comes back when there is room again. */
+  private chosen: { zoom: number; offset: Point } | undefined;
   private frame = this.element.getBoundingClientRect();
   private readonly world = part("world");
   private readonly dots = part("dots");
@@ -32,17 +34,22 @@ export class Viewport {
   });
 
   constructor() {
-    new ResizeObserver(() => {
-      this.measure();
-    }).observe(this.element);
     this.element.addEventListener("wheel", this.wheel, { passive: false });
   }
 
-  /** Takes note of the canvas's size on the screen. A hidden canvas keeps its last one. */
-  measure(): void {
+  /** Takes note of the canvas's size on the screen. A picture that was all in view stays so. */
+  resize(picture: Box | undefined): void {
     const frame = this.element.getBoundingClientRect();
-    if (frame.width > 0) this.frame = frame;
+    if (frame.width === 0) return; // a hidden canvas keeps its last size
+    const wasInView = picture && encloses(this.visible(), picture);
+    const chosen = this.chosen ?? (wasInView ? { zoom: this.zoom, offset: this.offset } : undefined);
+    this.frame = frame;
     this.redraw();
+    if (!picture || !chosen) return;
+    ({ zoom: this.zoom, offset: this.offset } = chosen);
+    if (!encloses(this.visible(), picture)) this.include(picture);
+    this.world.classList.toggle("is-far", this.zoom < farZoom);
+    this.chosen = chosen;
   }
 
   /** The place in the picture under a pointer. */
@@ -71,6 +78,7 @@ export class Viewport {
 
   panBy(x: number, y: number): void {
     this.offset = { x: this.offset.x + x, y: this.offset.y + y };
+    this.chosen = undefined;
     this.world.classList.add("is-moving");
     this.redraw();
     this.settle();

@@ -1,5 +1,5 @@
+import { onRetry } from "../designer/dom";
 import type { Editor } from "../designer/editor";
-import { notify } from "../designer/notify";
 import { liveFormOf, parse, request } from "../form";
 import type { Panel } from "./panel";
 import { patch } from "./patch";
@@ -21,7 +21,11 @@ export class FormTab {
     private readonly draft: Editor,
     private readonly panel: Panel,
   ) {
-    const refresh = () => void this.refresh().catch(notify);
+    const refresh = () =>
+      void this.refresh().catch(() => {
+        host.dataset.state = "failed"; // this shows only in place of a form that has yet to come
+      });
+    onRetry(host, refresh);
     draft.viewChanged.listen(refresh);
     draft.revised.listen(refresh);
     draft.viewChanged.listen(() => draft.view === "form" && panel.show(nothing));

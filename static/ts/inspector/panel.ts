@@ -1,3 +1,4 @@
+import { onRetry } from "../designer/dom";
 import type { Editor } from "../designer/editor";
 import { notify } from "../designer/notify";
 import { Signal } from "../designer/signal";
@@ -35,7 +36,7 @@ export class Panel {
       this.selected = afterRename(this.selected, rename);
       for (const sheet of this.sheets) sheet.subject = afterRename(sheet.subject, rename);
     });
-    host.querySelector("[data-retry]")?.addEventListener("click", () => this.refresh());
+    onRetry(host, () => this.refresh());
     this.refresh();
   }
 
