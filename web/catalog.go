@@ -67,6 +67,9 @@ func (s *Server) showItem(c echo.Context) error {
 	if page.Originals, err = family.Originals(ctx, s.catalog, actor, r); err != nil {
 		return err
 	}
+	if page.Behind, err = s.services.Behind(ctx, actor, r.Item); err != nil {
+		return err
+	}
 	page.Kinds = s.targets.Kinds()
 	if page.Fits, err = s.services.Fits(ctx, actor, service.SourceOf(r)); err != nil {
 		return err

@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -55,15 +54,15 @@ topology_template:
 	}
 }
 
-func TestARefusedBulkUpgradeKeepsAllButItsSecrets(t *testing.T) {
+func TestABulkUpgradeAsksForWhatIsNew(t *testing.T) {
 	s := newSite(t)
 	catalogtest.Publish(t, s.catalog, "notes", notesItem)
 	s.order(t, `{"item": "notes", "name": "a"}`)
-	catalogtest.Publish(t, s.catalog, "notes", notesItem+"description: The second version.\n")
-	for _, typed := range []string{"size: 77\npassword: hunter2\nratio: x", "size: 77\npasword: hunter2", "size: 77\npassword: |\n  a: hunter2\n[", "size: 77\nhunter2"} {
-		got := s.send(auth.Admin, http.MethodPost, "/items/notes/services", "inputs="+url.QueryEscape(typed)).Body.String()
-		if !strings.Contains(got, "size: 77") || strings.Contains(got, "hunter2") {
-			t.Errorf("%q comes back as %s", typed, got)
+	catalogtest.Publish(t, s.catalog, "notes", strings.Replace(notesItem, "  inputs:\n", "  inputs:\n    pages: {type: integer}\n    token: {type: string}\n", 1))
+	got := s.send(auth.Admin, http.MethodPost, "/items/notes/services", "in.pages=77&in.token=hunter2&batch_size=5000").Body.String()
+	for text, want := range map[string]bool{"A batch has between": true, `value="77"`: true, "hunter2": false, "in.size": false} {
+		if strings.Contains(got, text) != want {
+			t.Errorf("whether the refusal has %s must be %t: %s", text, want, got)
 		}
 	}
 }

@@ -139,30 +139,6 @@ func (f *Form) Masked(values map[string]any) map[string]any {
 	return masked
 }
 
-// Blanked returns lines of "name: value" as they were typed, which need not be
-// valid YAML, less each value that may be a secret: also that of a mistyped name.
-func (f *Form) Blanked(text string) string {
-	if len(f.Secrets()) == 0 {
-		return text
-	}
-	var kept strings.Builder
-	public := false
-	for line := range strings.Lines(text) {
-		name, _, named := strings.Cut(line, ":")
-		if named = named && !strings.ContainsAny(name, " \t"); named {
-			field := f.Field(name)
-			public = field != nil && !field.holdsSecret
-		}
-		switch continued := strings.ContainsAny(line[:1], " -"); {
-		case public && (named || continued):
-			kept.WriteString(line)
-		case named:
-			kept.WriteString(name + ": \n")
-		}
-	}
-	return kept.String()
-}
-
 // Split separates values for storage. public is masked, and safe to show.
 // secrets has the whole value of each input with a secret in it, and is to be
 // encrypted. Join undoes it.

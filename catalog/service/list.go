@@ -166,19 +166,3 @@ func (s *Services) Items(ctx context.Context, actor auth.Actor) ([]string, error
 		)
 		SELECT slug FROM found WHERE slug IS NOT NULL`, args...)
 }
-
-// CountByVersion returns how many services each version of an item has, to whoever manages it.
-func (s *Services) CountByVersion(ctx context.Context, actor auth.Actor, item string) (map[string]int, error) {
-	if _, err := s.catalog.Managed(ctx, actor, item); err != nil {
-		return nil, err
-	}
-	counts := map[string]int{}
-	err := s.db.Each(ctx, func(row store.Row) error {
-		var version string
-		var count int
-		err := row.Scan(&version, &count)
-		counts[version] = count
-		return err
-	}, `SELECT version, COUNT(*) FROM services WHERE item = $1 AND state <> $2 GROUP BY version`, item, string(target.Removed))
-	return counts, err
-}

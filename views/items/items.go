@@ -24,6 +24,8 @@ type Page struct {
 	Originals []*catalog.Item
 	Fits      []service.Fit
 	Kinds     []target.Kind
+	// Behind is set if the reader manages the item, and it has services to upgrade.
+	Behind bool
 }
 
 // Arranged lays a picture out with the positions that a version holds.

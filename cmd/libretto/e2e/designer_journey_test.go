@@ -72,8 +72,9 @@ func TestDesignersJourney(t *testing.T) {
 	c.settle()
 	j.submit("2.0.0", "journey-second")
 
-	c.Go("/items/web-shop/services")
-	c.Fill("label=Values for new settings", "context_root: /sale")
+	c.Go("/items/web-shop")
+	c.Follow("text=Upgrade them")
+	c.Fill("label=Context root", "/sale")
 	c.Follow("button[name=dry_run]")
 	c.Follow("#apply")
 	c.WaitText("Upgraded (1)")

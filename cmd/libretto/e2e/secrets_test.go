@@ -302,9 +302,8 @@ func (s *secrecy) upgrade(byPage, byAPI string) {
 		s.admin.get("/api/v1" + upgrade + "/services")
 	}
 	fleet := s.admin.get("/items/vault/services")
-	s.admin.submit(fleet, http.StatusUnprocessableEntity, "inputs", fmt.Sprintf("new_token: %q", marked("bulkrefused")), "batch_size", "5000")
-	s.admin.submit(fleet, http.StatusUnprocessableEntity, "inputs", "new_token: ["+mark+"bulkbroken")
-	finish(s.admin.submit(fleet, http.StatusOK, "inputs", fmt.Sprintf("new_token: %q", marked("dryrun")), "dry_run", "true").path)
+	s.admin.submit(fleet, http.StatusUnprocessableEntity, "in.new_token", marked("bulkrefused"), "batch_size", "5000")
+	finish(s.admin.submit(fleet, http.StatusOK, "in.new_token", marked("dryrun"), "dry_run", "true").path)
 	finish("/upgrades/" + s.admin.call(http.MethodPost, "/upgrades", object{"item": "vault", "inputs": object{"new_token": marked("bulk"), "phrase": "plain"}}, http.StatusCreated))
 	// It must not carry the secret of then into an input that is now shown.
 	s.owner.get("/services/" + byAPI + "/rollback?to=1")
