@@ -6,6 +6,8 @@ export { htmx };
 const toastSeconds = 6;
 /** The milliseconds after which a form says what it is waiting for. */
 const slowDelay = 700;
+/** How long after a finger is lifted its click may come. */
+const tapDelay = 30;
 let slowTimer = 0;
 const svgNamespace = "http://www.w3.org/2000/svg";
 
@@ -41,6 +43,29 @@ function addToast(message: string, tone: string, iconName: string): Element {
 
 function dismissLater(element: Element): void {
   setTimeout(() => (element.matches(":hover") ? dismissLater(element) : element.remove()), toastSeconds * 1000);
+}
+
+/** The press under way, if any. What moves or is replaced between down and up loses the click. */
+let press: Promise<void> | undefined;
+
+document.addEventListener("pointerdown", ({ target, button }) => {
+  // A list of options, like a menu, keeps the pointer's release to itself.
+  if (button !== 0 || (target instanceof Element && target.closest("select"))) return;
+  const listening = new AbortController();
+  const released = new Promise((resolve) => {
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "keyup"]) {
+      addEventListener(type, () => setTimeout(resolve, tapDelay), { signal: listening.signal, capture: true });
+    }
+  }).then(() => {
+    listening.abort();
+    if (press === released) press = undefined;
+  });
+  press = released;
+});
+
+/** Settles once no pointer is down. */
+export async function stillPointer(): Promise<void> {
+  while (press) await press;
 }
 
 function setTheme(theme: string): void {
@@ -142,6 +167,8 @@ addEventListener("pagehide", stopWorking);
 // A form that comes back with its errors is swapped in, whatever its status. A Problem is shown as a toast.
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { detail } = event as CustomEvent<{ xhr: XMLHttpRequest; shouldSwap: boolean; isError: boolean }>;
+  // What polls can skip a turn.
+  if (press && (event.target as Element).matches("[hx-trigger^=every]")) detail.shouldSwap = false;
   if (detail.xhr.status < 400) return;
   const type = detail.xhr.getResponseHeader("Content-Type") ?? "";
   detail.isError = false;

@@ -1,6 +1,6 @@
 // Improves the forms that are made from inputs: checks as one types, rows and presets without
 // a new page, conditions and steps. The server decides all of it, so the two never disagree.
-import { icon, toast } from "./app.ts";
+import { icon, stillPointer, toast } from "./app.ts";
 
 interface Verdict {
   errors: Record<string, string>;
@@ -9,8 +9,6 @@ interface Verdict {
 }
 
 const checkDelay = 300;
-/** How long after a finger is lifted its click may come. */
-const tapDelay = 30;
 const actionName = "_form";
 
 /** Returns what a form would post, with the value of the button that is pressed. */
@@ -43,31 +41,6 @@ export function parse(html: string): HTMLElement {
 /** Shows why something failed. */
 export function complain(error: unknown): void {
   toast(error instanceof Error ? error.message : String(error), "danger");
-}
-
-/** Is settled unless a pointer is down. What moves between down and up loses the click. */
-let pointerUp = Promise.resolve();
-
-document.addEventListener("pointerdown", ({ target, button }) => {
-  // A list of options, like a menu, keeps the pointer's release to itself.
-  if (button !== 0 || (target instanceof Element && target.closest("select"))) return;
-  const listening = new AbortController();
-  pointerUp = new Promise((resolve) => {
-    for (const type of ["pointerup", "pointercancel", "contextmenu", "keyup"]) {
-      const release = () => {
-        listening.abort();
-        setTimeout(resolve, tapDelay);
-      };
-      addEventListener(type, release, { signal: listening.signal });
-    }
-  });
-});
-
-async function stillPointer(): Promise<void> {
-  for (let awaited: unknown; awaited !== pointerUp; ) {
-    awaited = pointerUp;
-    await awaited;
-  }
 }
 
 /** Returns the elements that belong to a slot itself, and not to one inside it. */
