@@ -14,7 +14,7 @@ NODE_BIN := node_modules/.bin
 # PACKAGES narrows test, lint-go and bench; ENTRIES narrows scripts.
 PACKAGES ?= ./...
 
-.PHONY: run build test test-postgres test-targets soak bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
+.PHONY: run build test test-postgres test-targets stored-data soak bench generate kubernetes-profile views scripts format lint lint-go lint-browser lint-generated dist
 
 run:
 	go run ./cmd/libretto serve
@@ -34,6 +34,10 @@ DATABASE_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.Imports}} {{.TestImpo
 # Needs bash, and once: internal/target/heat/server.sh install (as root) and internal/target/kubernetes/server.sh install.
 test-targets:
 	internal/target/with-servers.sh go test -count 1 -timeout 10m -parallel 8 -run Real ./internal/target/... ./cmd/libretto/e2e
+
+# Once for each schema that is released. Needs what test-targets does.
+stored-data:
+	internal/target/with-servers.sh go test -count 1 -run RecordADataSet ./cmd/libretto/e2e -record
 
 # Twelve minutes: a crowd under the race detector, which needs a C compiler, and then the level of memory.
 soak:

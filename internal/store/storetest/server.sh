@@ -66,7 +66,7 @@ start | stop)
   "$1"
   ;;
 with)
-  dir=$(mktemp -d)
+  dir=$(mktemp -d /tmp/libretto-postgres-XXXXXX) # $TMPDIR may be closed to the server's user
   trap 'stop; rm -rf "$dir"' EXIT
   url=$(start)
   LIBRETTO_TEST_POSTGRES=$url "${@:2}"
