@@ -40,11 +40,12 @@ func (s *Server) adminRoutes() {
 }
 
 func (s *Server) listUsers(c echo.Context) error {
-	users, err := s.accounts.Users(caller(c))
+	ctx, actor := caller(c)
+	users, next, err := s.accounts.FindUsers(ctx, actor, c.QueryParam("q"), c.QueryParam("after"))
 	if err != nil {
 		return err
 	}
-	return render(c, accounts.Users(users))
+	return render(c, accounts.Users(users, c.QueryParam("q"), next))
 }
 
 func (s *Server) showNewUser(c echo.Context, form ui.Form) error {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"net/url"
 
+	"github.com/tidwall/gjson"
+
 	"libretto/internal/webhook"
 	"libretto/views/ui"
 )
@@ -75,6 +77,15 @@ func progress(d webhook.Delivery) (ui.Tone, string) {
 	default:
 		return ui.Neutral, "Waiting"
 	}
+}
+
+// subject names what an event is about.
+func subject(d webhook.Delivery) string {
+	data := gjson.Get(d.Payload, "data")
+	if d.Type.About() == "version" {
+		return data.Get("item").String() + " " + data.Get("version").String()
+	}
+	return data.Get("name").String()
 }
 
 func indented(payload string) string {

@@ -1,6 +1,7 @@
 package account_test
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -175,5 +176,21 @@ func TestAccessAndTeams(t *testing.T) {
 	entries, _, err := audit.List(ctx, db, ada, audit.Filter{Text: "BOB user."})
 	if err != nil || len(entries) != 2 || entries[0].Detail != "reviewer" || !strings.Contains(entries[1].Detail, "Shop") {
 		t.Errorf("the audit log has %+v (%v)", entries, err)
+	}
+}
+
+func TestFindingUsers(t *testing.T) {
+	db := storetest.Open(t)
+	accounts, ada := account.New(db), authtest.User(t, db, "ada", auth.Admin)
+	teams := []auth.Team{authtest.Team(t, db, "Shop"), authtest.Team(t, db, "Blog")}
+	for n := range 52 {
+		authtest.User(t, db, fmt.Sprintf("User_%02d", n), auth.Consumer, teams...)
+	}
+	first, next, err := accounts.FindUsers(t.Context(), ada, " USER_", "")
+	if err != nil || len(first) != 50 || len(first[49].Teams) != 2 {
+		t.Fatalf("the first page is %+v (%v)", first, err)
+	}
+	if rest, next, err := accounts.FindUsers(t.Context(), ada, "_", next); err != nil || len(rest) != 2 || rest[0].Name != "User_50" || next != "" {
+		t.Errorf("the second page is %+v (%v)", rest, err)
 	}
 }

@@ -53,6 +53,10 @@ func checkSetupLink(ctx context.Context, q store.Querier, secret string) error {
 
 // SetUp creates the first admin, and starts a session of theirs.
 func (a *Accounts) SetUp(ctx context.Context, secret, name, password string) (admission Admission, err error) {
+	// First without a transaction, so that nobody but the link's holder has a password hashed.
+	if err := a.CheckSetupLink(ctx, secret); err != nil {
+		return Admission{}, err
+	}
 	admin := NewUser{Name: name, Role: auth.Admin, Password: password}
 	hash, err := a.prepare(&admin, true)
 	if err != nil {

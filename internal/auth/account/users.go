@@ -14,7 +14,10 @@ import (
 	"libretto/internal/store"
 )
 
-const maxNameLength = 64
+const (
+	maxNameLength = 64
+	usersPerPage  = 50
+)
 
 // Accounts is the set of users and teams of one installation.
 type Accounts struct {
@@ -119,6 +122,19 @@ func (a *Accounts) Users(ctx context.Context, actor auth.Actor) ([]User, error) 
 		return nil, err
 	}
 	return readUsers(ctx, a.db, `TRUE`)
+}
+
+// FindUsers returns a page of the users whose names hold a text, and the after of the next page if there is one.
+func (a *Accounts) FindUsers(ctx context.Context, actor auth.Actor, text, after string) (users []User, next string, err error) {
+	if err := actor.Require(auth.Admin); err != nil {
+		return nil, "", err
+	}
+	users, err = readUsers(ctx, a.db, `u.id IN (SELECT id FROM users WHERE name_key > $1 AND name_key LIKE $2 ESCAPE '\' ORDER BY name_key LIMIT $3)`,
+		after, "%"+store.Like(nameKey(text))+"%", usersPerPage+1)
+	if len(users) > usersPerPage {
+		users, next = users[:usersPerPage], nameKey(users[usersPerPage-1].Name)
+	}
+	return users, next, err
 }
 
 // User returns the user with the given id.
