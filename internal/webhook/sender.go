@@ -90,6 +90,8 @@ func (ws *Webhooks) take(ctx context.Context, id string) (string, error) {
 
 // serve does a round. After an error of the database the lease runs out, and the round is done again.
 func (ws *Webhooks) serve(ctx context.Context, id, lease string) error {
+	// Stopping ends the requests only, so that what was sent is noted and the lease given back.
+	sending, ctx := ctx, context.WithoutCancel(ctx)
 	to, err := ws.receiver(ctx, id)
 	if err != nil {
 		return err
@@ -98,9 +100,7 @@ func (ws *Webhooks) serve(ctx context.Context, id, lease string) error {
 	if err != nil {
 		return err
 	}
-	attempts := ws.postAll(ctx, to, due)
-
-	ctx = context.WithoutCancel(ctx)
+	attempts := ws.postAll(sending, to, due)
 	return ws.db.Write(ctx, func(tx *store.Tx) error {
 		held, err := tx.Change(ctx, `UPDATE webhooks SET leased_until = $3 WHERE id = $1 AND lease = $2`, id, lease, store.Now().Add(ws.restAfter(attempts)))
 		if held == 0 {

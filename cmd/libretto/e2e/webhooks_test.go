@@ -56,7 +56,7 @@ func TestWebhooksTellOfReviewsAndOrders(t *testing.T) {
 	lookOver(t, page, "webhooks-failed")
 	up.Store(true)
 	page.Follow("text=Redeliver")
-	page.WaitText("The receiver has accepted it.")
+	showsAll(t, page, "#deliveries", "Delivered", "200 OK")
 
 	const version = "/api/v1/items/server/versions/1.0.0"
 	publishTemplate(t, admin, admin, "server", reviewedServer)
