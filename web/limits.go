@@ -107,6 +107,9 @@ func newLanes(maxRequests int) lanes {
 func (s *Server) admit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if isProbeOrFile(c) || c.Path() == metricsPath {
+			ctx, cancel := context.WithTimeoutCause(c.Request().Context(), workTime, errTooSlow)
+			defer cancel()
+			c.SetRequest(c.Request().WithContext(ctx))
 			return next(c)
 		} else if isSocket(c) {
 			return s.admitSocket(c, next)
