@@ -75,6 +75,9 @@ func newProblem(status int, message string, details ...error) huma.StatusError {
 	switch {
 	case status == http.StatusUnsupportedMediaType:
 		problem.Detail = "Send the body as application/json."
+	case status == http.StatusRequestEntityTooLarge:
+		_, size, _ := strings.Cut(message, "limit=")
+		problem.Detail = "The body is larger than the limit of " + size + "."
 	case len(problem.Errors) > 0:
 		first := problem.Errors[0]
 		problem.Detail = "The request is not as the API describes it (" + first.Name + ": " + first.Message + ")."

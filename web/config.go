@@ -21,7 +21,7 @@ type Config struct {
 	// Listening is the address at which the process itself answers.
 	Listening Origin
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
-	TrustedProxies []netip.Prefix
+	TrustedProxies []Network
 	// SSO describes the provider of single sign-on, if there is one.
 	SSO sso.Config
 	// MaxRequests is how many requests are worked on at a time; 0 is the usual number.
@@ -59,6 +59,21 @@ func (o *Origin) UnmarshalText(text []byte) error {
 	}
 	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
 	*o = Origin(address.Scheme + "://" + strings.TrimSuffix(address.Host, usualPort))
+	return nil
+}
+
+// Network is a range of IP addresses.
+type Network struct{ netip.Prefix }
+
+// UnmarshalText reads a range such as 10.0.0.0/24, or a single address.
+func (n *Network) UnmarshalText(text []byte) (err error) {
+	if address, err := netip.ParseAddr(string(text)); err == nil {
+		n.Prefix = netip.PrefixFrom(address, address.BitLen())
+		return nil
+	}
+	if n.Prefix, err = netip.ParsePrefix(string(text)); err != nil {
+		return errors.New("expected an address or a range, such as 10.0.0.5 or 10.0.0.0/24")
+	}
 	return nil
 }
 

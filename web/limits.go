@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/labstack/echo/v4"
 
 	"libretto/internal/fault"
@@ -58,15 +60,20 @@ func HTTPServer() *http.Server {
 
 // A lane lets a number of requests in at a time, and as many again wait for a moment.
 type lane struct {
-	name    string
 	places  chan struct{}
 	waiting atomic.Int64
-	refused atomic.Int64
+	refused *metrics.Counter
 }
 
-func newLane(name string, size int) *lane {
-	return &lane{name: name, places: make(chan struct{}, size)}
+func newLane(set *metrics.Set, name string, size int) *lane {
+	labels := fmt.Sprintf("{lane=%q}", name)
+	l := &lane{places: make(chan struct{}, size), refused: set.NewCounter("libretto_http_requests_refused_total" + labels)}
+	set.NewGauge("libretto_http_requests_in_flight"+labels, l.inFlight)
+	set.NewGauge("libretto_http_requests_waiting"+labels, func() float64 { return float64(l.waiting.Load()) })
+	return l
 }
+
+func (l *lane) inFlight() float64 { return float64(len(l.places)) }
 
 func (l *lane) enter(ctx context.Context) error {
 	select {
@@ -84,7 +91,7 @@ func (l *lane) enter(ctx context.Context) error {
 		case <-time.After(queueTime):
 		}
 	}
-	l.refused.Add(1)
+	l.refused.Inc()
 	return errBusy
 }
 
@@ -93,12 +100,12 @@ func (l *lane) leave() { <-l.places }
 // lanes keeps apart the kinds of request that stay long, so that they hold up only their like.
 type lanes struct{ requests, uploads, signIns, sockets *lane }
 
-func newLanes(maxRequests int) lanes {
+func newLanes(set *metrics.Set, maxRequests int) lanes {
 	return lanes{
-		requests: newLane("requests", cmp.Or(maxRequests, defaultMaxRequests)),
-		uploads:  newLane("uploads", maxUploads),
-		signIns:  newLane("sign-ins", maxSignIns),
-		sockets:  newLane("sockets", maxSockets),
+		requests: newLane(set, "requests", cmp.Or(maxRequests, defaultMaxRequests)),
+		uploads:  newLane(set, "uploads", maxUploads),
+		signIns:  newLane(set, "sign-ins", maxSignIns),
+		sockets:  newLane(set, "sockets", maxSockets),
 	}
 }
 

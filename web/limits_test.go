@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/labstack/echo/v4"
 
 	"libretto/internal/auth"
@@ -20,7 +21,7 @@ import (
 
 func TestLane(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, began := newLane("test", 1), time.Now()
+		l, began := newLane(metrics.NewSet(), "test", 1), time.Now()
 		enter := func(want error, after time.Duration) {
 			if err := l.enter(t.Context()); err != want || time.Since(began) != after { //nolint:errorlint // it is not wrapped
 				t.Errorf("%v after %v, want %v after %v", err, time.Since(began), want, after)
@@ -98,7 +99,7 @@ func TestSlowClientsHoldUpNobody(t *testing.T) {
 	client := stalledClient{httptest.NewRecorder(), make(chan struct{}), make(chan struct{})}
 	var slow sync.WaitGroup
 	for _, sent := range []int{10, 2 * maxSmallBody} {
-		request := httptest.NewRequest("POST", "/api/v1/drafts", io.MultiReader(strings.NewReader(strings.Repeat("#", sent)), client))
+		request := httptest.NewRequest(http.MethodPost, "/api/v1/drafts", io.MultiReader(strings.NewReader(strings.Repeat("#", sent)), client))
 		request.Header.Set("Authorization", "Bearer "+s.tokens[auth.Designer])
 		slow.Go(func() {
 			response := httptest.NewRecorder()
@@ -108,7 +109,7 @@ func TestSlowClientsHoldUpNobody(t *testing.T) {
 		})
 		<-client.stalled
 	}
-	slow.Go(func() { s.ServeHTTP(client, httptest.NewRequest("GET", "/download", nil)) })
+	slow.Go(func() { s.ServeHTTP(client, httptest.NewRequest(http.MethodGet, "/download", nil)) })
 	<-client.stalled
 
 	if r := s.send(auth.Consumer, "GET", "/catalog", ""); r.Code != http.StatusOK {
@@ -120,7 +121,7 @@ func TestSlowClientsHoldUpNobody(t *testing.T) {
 
 func TestTooLargeAFormIsRefusedUnread(t *testing.T) {
 	s, response := newSite(t), httptest.NewRecorder()
-	request := httptest.NewRequest("POST", signInPath, iotest.ErrReader(io.ErrNoProgress))
+	request := httptest.NewRequest(http.MethodPost, signInPath, iotest.ErrReader(io.ErrNoProgress))
 	request.ContentLength = maxAnonymousForm + 1
 	request.Header.Set("Content-Type", echo.MIMEApplicationForm)
 	if s.ServeHTTP(response, request); response.Code != http.StatusRequestEntityTooLarge {

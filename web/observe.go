@@ -55,7 +55,7 @@ func (s *Server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			status = statusClientGone
 		}
 		method, route := routeOf(c)
-		s.metrics.count(method, route, status, took)
+		s.countRequest(method, route, status, took)
 		if level := e.level(c, status); slog.Default().Enabled(ctx, level) {
 			attrs := []slog.Attr{
 				slog.String("method", method), slog.String("route", route), slog.Int("status", status),

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"os"
 	"strings"
 	"testing"
@@ -149,7 +148,11 @@ func TestHalfAnAnswerIsNotTakenForTheWhole(t *testing.T) {
 }
 
 func TestClientAddress(t *testing.T) {
-	address := Config{TrustedProxies: []netip.Prefix{netip.MustParsePrefix("10.1.2.3/16"), netip.MustParsePrefix("::1/128")}}.clientAddress()
+	var config Config
+	if err := json.Unmarshal([]byte(`["10.1.2.3/16", "::1"]`), &config.TrustedProxies); err != nil {
+		t.Fatal(err)
+	}
+	address := config.clientAddress()
 	for _, c := range []struct{ peer, forwarded, want string }{
 		{"10.1.0.1:1", "203.0.113.7", "203.0.113.7"},
 		{"[::1]:1", "198.51.100.1, 203.0.113.7, 10.1.9.9", "203.0.113.7"},

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -48,7 +49,7 @@ type Server struct {
 	echo    *echo.Echo
 	api     huma.API
 	lanes   lanes
-	metrics metrics
+	metrics *metrics.Set
 
 	draining     atomic.Bool
 	closing      context.Context // ends when the sockets are to be closed
@@ -65,8 +66,8 @@ func New(db *store.DB, keeper *secret.Keeper, config Config) *Server {
 	s.drafts = designer.New(db, s.library, s.catalog)
 	s.webhooks = webhook.New(db, keeper)
 
-	s.lanes = newLanes(config.MaxRequests)
 	s.metrics = s.newMetrics()
+	s.lanes = newLanes(s.metrics, config.MaxRequests)
 	s.closing, s.closeSockets = context.WithCancel(context.Background())
 
 	s.echo.IPExtractor = config.clientAddress()

@@ -37,6 +37,7 @@ func TestAnswers(t *testing.T) {
 		{name: "a call from another origin", role: auth.Admin, method: "POST", path: "/api/v1/teams", body: `{"name": "Forged"}`, headers: []string{"Origin", "http://other.invalid"}, status: 403},
 		{name: "nothing forged was done", role: auth.Admin, method: "GET", path: "/api/v1/teams", status: 200, has: "Shop", lacks: "Forged"},
 		{name: "a large form from nobody", method: "POST", path: "/sign-in", body: "name=" + strings.Repeat("a", maxAnonymousForm), status: 413},
+		{name: "a large body", role: auth.Admin, method: "POST", path: "/api/v1/teams", body: strings.Repeat(" ", 16<<20+1), status: 413, has: "the limit of 16777216 bytes."},
 		{name: "a form that cannot be read", role: auth.Admin, method: "POST", path: "/admin/teams", body: "name=%zz", status: 422},
 		{name: "a consumer's navigation", role: auth.Consumer, method: "GET", path: "/account", status: 200, has: "Catalog", lacks: "Drafts"},
 		{name: "the style sheet", method: "GET", path: static.Path("app.css"), status: 200, has: "--accent"},

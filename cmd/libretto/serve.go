@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"strconv"
 	"sync"
@@ -33,12 +32,12 @@ type serveCmd struct {
 	OIDC   oidcFlags  `embed:"" prefix:"oidc-" group:"Single sign-on:"`
 	dataFlags
 	tlsFlags
-	TrustedProxy  []netip.Prefix `help:"The networks of the proxies whose X-Forwarded-For is believed (default: loopback)." default:"127.0.0.0/8,::1/128" placeholder:"CIDR"`
-	MetricsListen string         `help:"Another address, at which /metrics needs no token." placeholder:"HOST:PORT"`
-	LogLevel      slog.Level     `help:"The least that is logged: debug, info (default), warn or error." default:"info" placeholder:"LEVEL"`
-	LogFormat     logs.Format    `help:"The log's format: text (default) or json." enum:"text,json" default:"text" placeholder:"FORMAT"`
-	MaxRequests   uint16         `help:"How many requests are worked on at a time (default 256)." placeholder:"N"`
-	DrainDelay    time.Duration  `help:"How long to go on answering after a signal to stop, while /readyz says 503 (default ${default})." default:"0s" placeholder:"DURATION"`
+	TrustedProxy  []web.Network `help:"The addresses or ranges of the proxies whose X-Forwarded-For is believed (default: loopback)." default:"127.0.0.0/8,::1" placeholder:"ADDRESS"`
+	MetricsListen string        `help:"Another address, at which /metrics needs no token." placeholder:"HOST:PORT"`
+	LogLevel      slog.Level    `help:"The least that is logged: debug, info (default), warn or error." default:"info" placeholder:"LEVEL"`
+	LogFormat     logs.Format   `help:"The log's format: text (default) or json." enum:"text,json" default:"text" placeholder:"FORMAT"`
+	MaxRequests   uint16        `help:"How many requests are worked on at a time (default 256)." placeholder:"N"`
+	DrainDelay    time.Duration `help:"How long to go on answering after a signal to stop, while /readyz says 503 (default ${default})." default:"0s" placeholder:"DURATION"`
 }
 
 // An outlet is a server and the socket on which it answers.

@@ -81,10 +81,11 @@ func (p *Portal) Browse() *Page {
 	if err := chromedp.Do(ctx, chromedp.EmulateViewport(windowWidth, windowHeight)); err != nil {
 		t.Fatal(err)
 	}
+	troubled := p.troubled
 	messages, dialogs := chromedp.Console(ctx), chromedp.Events(ctx, page.JavascriptDialogOpening)
 	listeners.Go(func() {
 		for message, err := range messages {
-			if err == nil && isFault(message) {
+			if err == nil && isFault(message) && (message.Source != "network" || !troubled) {
 				t.Errorf("the console says: %s (%s)", message, message.URL)
 			}
 		}

@@ -90,7 +90,7 @@ func (p *Portal) Replica() *Portal {
 	return StartAt(p.t, p.Location(), p.flags...)
 }
 
-// ExpectErrors lets the portal log errors without failing the test.
+// ExpectErrors lets the portal log errors, and give them to windows that are opened from now on, without failing the test.
 func (p *Portal) ExpectErrors() { p.troubled = true }
 
 func (p *Portal) launch() (running bool) {

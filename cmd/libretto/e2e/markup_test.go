@@ -82,6 +82,13 @@ func (g *graffiti) markAccounts() (team string) {
 	return team
 }
 
+func (g *graffiti) markWebhook() {
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, markup) }))
+	g.t.Cleanup(receiver.Close)
+	id := g.call(http.MethodPost, "/webhooks", object{"name": g.mark("webhook"), "url": receiver.URL + "/" + markup, "events": allEvents()}, http.StatusCreated)
+	g.call(http.MethodPost, "/webhooks/"+id+"/test", nil, http.StatusOK)
+}
+
 func (g *graffiti) markCatalog(team string) {
 	g.call(http.MethodPost, "/library/files?name="+url.QueryEscape(g.mark("libraryfile")+".yaml"), g.template("types.yaml"), http.StatusCreated)
 	template := g.template("service.yaml")
@@ -160,6 +167,7 @@ func TestMarkupStaysText(t *testing.T) {
 	ada := portal.AddUser("ada"+markup, auth.Admin, "own"+markup)
 	g := &graffiti{visitor: signedIn(t, portal, ada.Name), provider: provider, words: []string{"ada", "own"}}
 	team := g.markAccounts()
+	g.markWebhook()
 	g.markCatalog(team)
 	g.markTargets(team)
 	query := url.QueryEscape(g.mark("search"))

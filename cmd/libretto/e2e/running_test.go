@@ -223,3 +223,44 @@ func TestDrainingAndMetricsOnTheirOwnAddress(t *testing.T) {
 	v.expect(v.get("/healthz"), http.StatusOK)
 	v.expect(v.get("/sign-in"), http.StatusOK)
 }
+
+func TestAFormThatMeetsOverloadCanBeSentAgain(t *testing.T) {
+	t.Parallel()
+	asked, answer := make(chan struct{}, 10), make(chan struct{})
+	cloud := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body) // only then does the context end with the connection
+		asked <- struct{}{}
+		select {
+		case <-answer:
+		case <-r.Context().Done():
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	t.Cleanup(cloud.Close)
+	portal := portaltest.Start(t, "--max-requests", "1")
+	portal.ExpectErrors()
+	ada := portal.AddUser("ada", auth.Admin)
+	page := ada.Browse()
+	page.Go("/admin/teams")
+	page.Fill("label=Name", "Typed with care")
+
+	// The test of a target takes the only place, for as long as the cloud is silent.
+	added := make(chan struct{})
+	go func() {
+		defer close(added)
+		ada.Do(http.MethodPost, "/api/v1/targets", object{"name": "cloud", "kind": "heat",
+			"openstack": object{"auth_url": cloud.URL + "/v3", "username": "u", "password": "p", "project": "p"}})
+	}()
+	select {
+	case <-asked:
+	case <-added:
+		t.Fatal("the cloud was not asked")
+	}
+	page.Enter()
+	close(answer)
+	<-added
+	showsAll(t, page, "main", "too much to do", "What you entered is kept", "request id")
+	lookOver(t, page, "overload")
+	page.Follow("text=Try again")
+	showsAll(t, page, "h1", "Typed with care")
+}

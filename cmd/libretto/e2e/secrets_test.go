@@ -12,11 +12,13 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +26,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/auth/sso/ssotest"
 	"libretto/internal/portaltest"
+	"libretto/internal/webhook"
 )
 
 // mark is in every secret of this test. It is letters and digits, so no escaping for URLs, JSON, YAML or HTML hides it.
@@ -105,6 +108,9 @@ type secrecy struct {
 	secrets []string
 	// codes have been through the browser on purpose, and must not be kept.
 	codes []string
+
+	mu     sync.Mutex
+	posted []byte // by the webhook
 }
 
 func TestSecretsAreNowhere(t *testing.T) {
@@ -117,6 +123,7 @@ func TestSecretsAreNowhere(t *testing.T) {
 		t: t, portal: portal, secrets: []string{mark, portaltest.Password, ssotest.ClientSecret, ada.Token, olga.Token, sam.Token},
 		admin: signedIn(t, portal, "ada"), owner: signedIn(t, portal, "olga"), stranger: signedIn(t, portal, "sam"), nobody: newVisitor(t, portal.URL),
 	}
+	s.addWebhook(ada)
 	s.admin.call(http.MethodPost, "/library/files?name=safes.yaml", testdata(t, "secrets/types.yaml"), http.StatusCreated)
 	for _, item := range []string{"block", "vault", "guest", "pods"} {
 		s.admin.publish(item, "1.0.0", testdata(t, "secrets/"+item+".yaml"))
@@ -162,6 +169,27 @@ func (v *visitor) publish(item, version string, template any) (draft string) {
 	v.call(http.MethodPost, "/drafts/"+draft+"/submit", object{"item": item, "version": version}, http.StatusCreated)
 	v.call(http.MethodPost, "/items/"+item+"/versions/"+version+"/approve", nil, http.StatusOK)
 	return draft
+}
+
+func allEvents() (types []webhook.Type) {
+	for _, choice := range webhook.Choices {
+		types = append(types, choice.Type)
+	}
+	return types
+}
+
+func (s *secrecy) addWebhook(ada *portaltest.User) {
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		request, _ := httputil.DumpRequest(r, true)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.posted = append(s.posted, request...)
+	}))
+	s.t.Cleanup(receiver.Close)
+	var first, second struct{ ID, Secret string }
+	ada.Call(http.MethodPost, "/api/v1/webhooks", object{"url": receiver.URL, "events": allEvents()}, &first)
+	ada.Call(http.MethodPost, "/api/v1/webhooks/"+first.ID+"/secret", nil, &second)
+	s.secrets = append(s.secrets, strings.TrimPrefix(first.Secret, "whsec_"), strings.TrimPrefix(second.Secret, "whsec_"))
 }
 
 func (s *secrecy) useAccounts(ada *portaltest.User) {
@@ -345,6 +373,13 @@ func (s *secrecy) lookEverywhere() {
 				look("for a consumer, "+r.method+" "+r.path, r.body, written)
 			}
 		}
+	}
+
+	portaltest.Eventually(t, "the webhook's deliveries", func() bool { return strings.Contains(s.admin.get("/api/v1/webhooks").text(), `"waiting":0`) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if look("a webhook", s.posted, s.secrets...); !bytes.Contains(s.posted, []byte("service.changed")) {
+		t.Errorf("the webhook has not told of the changes: %s", s.posted)
 	}
 
 	// The portal is killed, so that the write-ahead log stays as it is.
