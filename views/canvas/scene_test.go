@@ -80,6 +80,26 @@ func TestMendingTheLastProblemSendsAnEmptyList(t *testing.T) {
 	}
 }
 
+func TestOnlyARenameIsReportedAsOne(t *testing.T) {
+	source := toscatest.Topology(10)
+	for name, c := range map[string]struct {
+		changes []string
+		want    []Rename
+	}{
+		"a node":     {[]string{"web_1", "site"}, []Rename{{edit.KindNode, "web_1", "site"}}},
+		"an input":   {[]string{"db_port", "port"}, []Rename{{edit.KindInput, "db_port", "port"}}},
+		"a new node": {[]string{"    server_1:", "    spare: {type: Compute}\n    server_1:"}, nil},
+		"a swap":     {[]string{"web_0", "web_1", "web_1", "web_0"}, nil},
+	} {
+		scene := &Scene{}
+		scene.Whole(snapshotOf(source, nil))
+		after := snapshotOf([]byte(strings.NewReplacer(c.changes...).Replace(string(source))), nil)
+		if got := scene.Delta(after).(Update).Renamed; !slices.Equal(got, c.want) {
+			t.Errorf("%s gives %v, want %v", name, got, c.want)
+		}
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	source := bytes.ReplaceAll(toscatest.Topology(5), []byte("db_0"), []byte(`a"><script>`))
 	whole := (&Scene{}).Whole(snapshotOf(source, nil)).(Update)

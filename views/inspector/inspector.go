@@ -1,5 +1,5 @@
 // Package inspectorview shows the designer's side panel and its Form tab.
-// static/ts/inspector.ts posts their forms and applies the operations.
+// static/ts/inspector posts their forms and applies the operations.
 package inspectorview
 
 import (

@@ -1,7 +1,7 @@
+import { type Choice, pick } from "./chooser";
 import { closest } from "./dom";
 import type { Editor } from "./editor";
 import { start } from "./notify";
-import { type Choice, pick } from "./picker";
 import type { Point } from "./protocol";
 
 /** Something that can be done: by a key, by a button with data-command, or from the command palette. */

@@ -1,11 +1,11 @@
 import { icon } from "../app";
+import { type Choice, pick } from "./chooser";
 import { byId, polyline } from "./dom";
 import { type Drag, type Hint, hint } from "./drag";
 import type { Editor } from "./editor";
 import { elbow, headerHeight, snap } from "./geometry";
 import { notify } from "./notify";
 import type { Palette } from "./palette";
-import { type Choice, pick } from "./picker";
 import type { Arrow, Card, Op, Point } from "./protocol";
 import { Targets, targetChoices, type Verdicts, verdicts } from "./targets";
 

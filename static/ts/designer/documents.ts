@@ -25,7 +25,6 @@ export class Documents {
   extensions: (name: string) => Extension = () => [];
 
   private inFlight: { id: number; doc: Doc } | undefined;
-  private waiting: (() => void)[] = [];
 
   constructor(private readonly connection: Connection) {
     connection.received.listen((message) => {
@@ -39,7 +38,7 @@ export class Documents {
 
   /** Resolves once the server has all that has been typed. */
   saved(): Promise<void> {
-    return this.unsaved ? new Promise((resolve) => this.waiting.push(resolve)) : Promise.resolve();
+    return this.connection.changed.until(() => !this.unsaved);
   }
 
   dispatch(doc: Doc, transactions: readonly Transaction[]): void {
@@ -109,9 +108,7 @@ export class Documents {
 
   private push(): void {
     const doc = this.nextToPush();
-    if (!doc) {
-      for (const resolve of this.waiting.splice(0)) resolve();
-    } else if (!this.inFlight && this.connection.state === "online") {
+    if (doc && !this.inFlight && this.connection.state === "online") {
       const updates = sendableUpdates(doc.state).map(({ changes }): unknown => changes.toJSON());
       this.inFlight = { id: this.connection.push(doc.name, updates), doc };
     }

@@ -1,11 +1,11 @@
 import { alignmentCommands } from "./align";
+import { askName, pick } from "./chooser";
 import { clipboardCommands } from "./clipboard";
 import type { Command } from "./commands";
 import { chooseHost, chooseTarget } from "./connect";
 import type { Editor } from "./editor";
 import { announce } from "./notify";
 import type { Palette } from "./palette";
-import { askName, pick } from "./picker";
 import type { Card, Op } from "./protocol";
 
 /** The commands that change the draft. */

@@ -1,4 +1,5 @@
 import { toast } from "../app";
+import { request } from "../form";
 import { Connection } from "./connection";
 import { Documents } from "./documents";
 import { part } from "./dom";
@@ -138,12 +139,15 @@ export class Editor {
     }
   }
 
-  /** Asks the server a question about the draft. */
-  async ask(question: string, parameters: string[][] | Record<string, string> = {}): Promise<Response> {
-    const response = await fetch(`/drafts/${this.id}/${question}?${new URLSearchParams(parameters).toString()}`).catch(
-      () => undefined,
-    );
-    if (!response?.ok || response.redirected) throw new Error("The server cannot be reached. Try again in a moment.");
+  /** Asks the server a question about the draft. One with a body is posted, and changes nothing either. */
+  async ask(
+    question: string,
+    query: string | string[][] | Record<string, string> = "",
+    body?: BodyInit,
+  ): Promise<Response> {
+    const url = `/drafts/${this.id}/${question}?${new URLSearchParams(query).toString()}`;
+    const response = await request(url, body ? { method: "POST", body } : undefined);
+    if (response.redirected) throw new Error("You are signed out. Sign in again in another tab to go on.");
     return response;
   }
 

@@ -1,9 +1,9 @@
 import { icon, toast } from "../app";
+import { askName, type Choice, pick } from "./chooser";
 import type { Command } from "./commands";
 import { button, byId, html, part } from "./dom";
 import type { Editor } from "./editor";
 import { start } from "./notify";
-import { askName, type Choice, pick } from "./picker";
 import type { Op, Point } from "./protocol";
 import type { Source } from "./source";
 

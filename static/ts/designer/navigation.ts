@@ -1,10 +1,10 @@
 import { toast } from "../app";
+import { pick } from "./chooser";
 import type { Command } from "./commands";
 import { type Editor, views } from "./editor";
 import { extent, gridStep } from "./geometry";
 import { Lift } from "./lift";
 import { start } from "./notify";
-import { pick } from "./picker";
 import type { Point } from "./protocol";
 import type { Source } from "./source";
 

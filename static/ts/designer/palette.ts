@@ -1,9 +1,9 @@
+import type { Choice } from "./chooser";
 import { byId, closest, html, matches, moveTo, onRetry, part } from "./dom";
 import { type Drag, hint, track } from "./drag";
 import type { Editor } from "./editor";
 import { centre, contains, grow, headerHeight, overlaps, snap } from "./geometry";
 import { notify, start } from "./notify";
-import type { Choice } from "./picker";
 import type { Op, Point } from "./protocol";
 import { Targets, verdicts } from "./targets";
 

@@ -1,7 +1,7 @@
+import type { Choice } from "./chooser";
 import { byId, rectangle } from "./dom";
 import type { Editor } from "./editor";
 import { grow } from "./geometry";
-import type { Choice } from "./picker";
 import type { Card } from "./protocol";
 
 /** The server's verdict on each node as a target or a host. */

@@ -3,10 +3,11 @@ import { Refused } from "../designer/connection";
 import type { Editor } from "../designer/editor";
 import type { Op, Result } from "../designer/protocol";
 import { withScope } from "../designer/scope";
-import { bodyOf, focusAfter, parse, request } from "../form";
+import { bodyOf, focusAfter, parse } from "../form";
 import type { Panel } from "./panel";
 import { patch } from "./patch";
 import type { Sheet } from "./sheet";
+import { queryOf } from "./subject";
 
 declare global {
   interface JSON {
@@ -92,7 +93,7 @@ export class Changes {
       await this.draft.connection.reached();
       const { subject } = sheet;
       try {
-        const response = await request(this.panel.url("", subject), { method: "POST", body });
+        const response = await this.draft.ask("inspector", queryOf(subject), body);
         const answer = parseExactly<Answer>(await response.text());
         await this.draft.connection.reached(answer.revision);
         if (subject !== sheet.subject) continue;

@@ -1,10 +1,11 @@
 import type { Editor } from "../designer/editor";
-import { bodyOf, request } from "../form";
+import { bodyOf } from "../form";
 import { Changes, closeAdder } from "./changes";
 import type { Panel } from "./panel";
 import { isPatching } from "./patch";
 import { openPicker } from "./picker";
 import { editorOf, isLive } from "./sheet";
+import { queryOf } from "./subject";
 
 /** Decides when what is typed, chosen or pressed in the panel is to be applied. */
 export function watchControls(host: HTMLElement, panel: Panel, draft: Editor): void {
@@ -68,7 +69,7 @@ export function watchControls(host: HTMLElement, panel: Panel, draft: Editor): v
         body.set("search", search);
         // A rename that is under way comes first.
         await panel.later(() => Promise.resolve());
-        return (await request(panel.url("/picker", sheet.subject), { method: "POST", body })).text();
+        return (await draft.ask("inspector/picker", queryOf(sheet.subject), body)).text();
       },
       choose: (name, value) => changes.post(sheet, editor, undefined, { _slot: slot, [name]: value }),
       takeBack: () => drop(editor),

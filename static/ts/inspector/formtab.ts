@@ -1,6 +1,6 @@
 import { onRetry } from "../designer/dom";
 import type { Editor } from "../designer/editor";
-import { liveFormOf, parse, request } from "../form";
+import { liveFormOf, parse } from "../form";
 import type { Panel } from "./panel";
 import { patch } from "./patch";
 import { nothing } from "./subject";
@@ -40,7 +40,7 @@ export class FormTab {
   private async refresh(): Promise<void> {
     if (this.draft.view !== "form") return;
     const turn = ++this.latest;
-    const fresh = parse(await (await request(`/drafts/${this.draft.id}/form`)).text());
+    const fresh = parse(await (await this.draft.ask("form")).text());
     if (turn !== this.latest) return;
     const old = this.host.querySelector<HTMLElement>(".form-tab");
     if (old) patch(old, fresh);

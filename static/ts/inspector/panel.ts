@@ -2,7 +2,7 @@ import { onRetry } from "../designer/dom";
 import type { Editor } from "../designer/editor";
 import { notify } from "../designer/notify";
 import { Signal } from "../designer/signal";
-import { parse, request } from "../form";
+import { parse } from "../form";
 import { Sheet } from "./sheet";
 import { afterRename, nothing, parseSubject, queryOf, type Subject, same, subjectOf } from "./subject";
 
@@ -38,10 +38,6 @@ export class Panel {
     });
     onRetry(host, () => this.refresh());
     this.refresh();
-  }
-
-  url(path: string, subject: Subject): string {
-    return `/drafts/${this.draft.id}/inspector${path}?${queryOf(subject)}`;
   }
 
   /** Turns to a subject. */
@@ -92,15 +88,16 @@ export class Panel {
   async load(): Promise<void> {
     const { sheet } = this;
     const { subject } = sheet;
-    const html = await request(this.url("", subject))
+    const html = await this.draft
+      .ask("inspector", queryOf(subject))
       .then((response) => response.text())
-      .catch(() => "");
-    const fresh = parse(html);
-    if (!fresh?.matches(".inspector")) {
+      .catch(() => undefined);
+    if (html === undefined) {
       // A sheet that is on show stays. The header says that the connection is lost, and a revision follows its return.
       if (!this.sheet.element) this.host.dataset.state = "failed";
       return;
     }
+    const fresh = parse(html);
     // The server may know of a rename that this page has yet to hear of.
     await this.draft.connection.reached(Number(fresh.dataset.revision));
     if (sheet !== this.sheet || subject !== sheet.subject) return;
