@@ -96,28 +96,62 @@ func (e *editor) countGuests(n *tosca.Node, input string) map[*tosca.Node]bool {
 	return counted
 }
 
-// leaveHosts takes back the counts that nodes had from the hosts that they are leaving, and those of their guests.
-// It comes before any other edit, and spares the nodes that are about to be deleted.
-func (e *editor) leaveHosts(leaving []*tosca.Node, deleted map[string]bool) {
-	single := map[*tosca.Node]bool{}
-	for _, n := range leaving {
-		input := countedBy(n)
-		if host := n.Host(); e.t.Dialect != tosca.V20 || input == "" || host == nil || countedBy(host.Target) != input {
-			continue
-		}
-		for _, other := range e.t.Nodes.Values() {
-			if (other == n || isHostedOn(other, n)) && countedBy(other) == input && !single[other] && !deleted[other.Name] {
-				single[other] = true
-				e.remove(e.nodePath(other.Name).To("count"))
+// sameCount reports whether two counts are given, and are written alike.
+func sameCount(a, b *tosca.Expr) bool { return a != nil && b != nil && a.String() == b.String() }
+
+// followsHost reports whether a node is repeated because its host is: there is one of it on each copy.
+func (e *editor) followsHost(n *tosca.Node) bool {
+	host := n.Host()
+	return e.t.Dialect == tosca.V20 && host != nil && sameCount(n.Count, host.Target.Count) && (host.Index != nil || countedBy(n) != "")
+}
+
+// withFollowers returns the nodes, and all that follow them as hosts, or follow those.
+func (e *editor) withFollowers(nodes ...*tosca.Node) map[*tosca.Node]bool {
+	all := map[*tosca.Node]bool{}
+	for _, n := range nodes {
+		all[n] = true
+	}
+	for grown := len(all) > 0; grown; {
+		grown = false
+		for _, n := range e.t.Nodes.Values() {
+			if !all[n] && n.Count != nil && e.followsHost(n) && all[n.Host().Target] {
+				all[n], grown = true, true
 			}
 		}
 	}
-	if len(single) == 0 {
+	return all
+}
+
+// recount gives a node that has a count another one, together with its followers and what uses all their copies.
+func (e *editor) recount(n *tosca.Node, count *yaml.Node) {
+	alike := e.withFollowers(n)
+	usesAll := func(r *tosca.Requirement) bool { return alike[r.Target] && sameCount(r.Count, n.Count) }
+	for name, other := range e.t.Nodes.All() {
+		if alike[other] {
+			e.set(e.nodePath(name).To("count"), count)
+		}
+		for _, a := range e.assignments(other, usesAll) {
+			e.set(a.path.To("count"), count)
+		}
+	}
+}
+
+// uncount leaves one of each of the nodes and of their followers. It comes before
+// any other edit, and spares the nodes that are about to be deleted.
+func (e *editor) uncount(nodes []*tosca.Node, deleted map[string]bool) {
+	if len(nodes) == 0 {
 		return
 	}
+	single := e.withFollowers(nodes...)
 	for name, n := range e.t.Nodes.All() {
+		if deleted[name] {
+			continue
+		}
+		if single[n] {
+			e.remove(e.nodePath(name).To("count"))
+		}
 		touched := func(r *tosca.Requirement) bool {
-			return r.Target != nil && (single[n] || single[r.Target]) && !deleted[name] && !deleted[r.Target.Name]
+			return r.Target != nil && (single[n] || single[r.Target]) && !deleted[r.Target.Name]
 		}
 		for _, a := range e.assignments(n, touched) {
 			e.unpair(a, single[a.Target])
@@ -125,23 +159,24 @@ func (e *editor) leaveHosts(leaving []*tosca.Node, deleted map[string]bool) {
 	}
 }
 
-// changeHost is leaveHosts for an assignment that is about to lead elsewhere, or with a nil target nowhere.
+// changeHost takes back the count that a node had from its host, if r is the
+// assignment of that host and is about to lead elsewhere, or with a nil target nowhere.
 func (e *editor) changeHost(n *tosca.Node, r *tosca.Requirement, target *tosca.Node) {
-	if r != nil && r == n.Host() && countedBy(target) != countedBy(n) {
-		e.leaveHosts([]*tosca.Node{n}, nil)
+	staysRepeated := countedBy(n) != "" && countedBy(n) == countedBy(target)
+	if r == n.Host() && e.followsHost(n) && !staysRepeated {
+		e.uncount([]*tosca.Node{n}, nil)
 	}
 }
 
 // unpair undoes what connectCopies did to an assignment, of which at least one end is no longer repeated.
 func (e *editor) unpair(a assignment, targetIsSingle bool) {
-	input, _ := a.Count.Input()
 	switch name := splice.Text(a.Target.Name); {
 	case a.Index != nil && a.Index.Func == "node_index":
 		e.set(e.targetPath(a), name)
 		if !targetIsSingle && takesAll(a) && countedBy(a.Target) != "" {
 			e.useAll(a, countedBy(a.Target))
 		}
-	case !targetIsSingle || input == "" || input != countedBy(a.Target):
+	case !targetIsSingle || !sameCount(a.Count, a.Target.Count):
 	case len(e.get(a.path).Content) == 4: // node and count
 		e.set(a.path, name)
 	default:

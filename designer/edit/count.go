@@ -13,6 +13,40 @@ import (
 	"libretto/internal/tosca"
 )
 
+func (e *editor) setCount() error {
+	n, err := e.node(e.op.Node)
+	if err != nil {
+		return err
+	}
+	path := e.nodePath(n.Name)
+	count, err := e.optionalValue(path.To("count"))
+	if err != nil {
+		return err
+	}
+	if count != nil && !isCall(count, e.t.Dialect) && (count.ShortTag() != "!!int" || strings.HasPrefix(count.Value, "-")) {
+		return Refuse(Invalid, "A count is a whole number from 0 up, or a function.")
+	}
+	switch {
+	case e.t.Dialect == tosca.V20 && n.Count == nil:
+		e.setOrRemove(path.To("count"), count)
+	case e.t.Dialect == tosca.V20 && count == nil:
+		e.uncount([]*tosca.Node{n}, nil)
+	case e.t.Dialect == tosca.V20:
+		e.recount(n, count)
+	case count == nil:
+		e.remove(path.To("instance_count"), path.To("occurrences"))
+	case e.t.Dialect == tosca.V13:
+		if e.get(path.To("occurrences")) == nil {
+			e.set(path.To("occurrences"), splice.Flow(splice.List(splice.Plain("0"), splice.Text("UNBOUNDED"))))
+		}
+		e.set(path.To("instance_count"), count)
+	default:
+		return Refuse(Invalid, "A count needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
+	}
+	e.say("Set the count of %s", n.Name)
+	return nil
+}
+
 func (e *editor) makeOptional() error {
 	n, name, err := e.countInput("with_%s")
 	if err != nil {

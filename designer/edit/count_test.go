@@ -87,6 +87,25 @@ service_template:
 	wantConnected(t, d, "lb app", "app web", "web single", "app agent", "agent single", "agent web")
 }
 
+func TestGuestsFollowTheCountOfTheirHost(t *testing.T) {
+	d := newDraft(tosca.Single("main.yaml", []byte(`tosca_definitions_version: tosca_2_0
+imports:
+  - profile: org.oasis-open.simple:2.0
+service_template:
+  node_templates:
+    lb: {type: LoadBalancer, requirements: [application: app]}
+    app: {type: WebApplication, requirements: [host: web]}
+    web: {type: WebServer, requirements: [host: vm]}
+    vm: {type: Compute}
+`)), tosca.Options{})
+	d.must(t, `{"op":"make_repeated","node":"vm"}`)
+	d.must(t, `{"op":"set_count","node":"vm","value":3}`)
+	wantConnected(t, d, "lb app[0]", "lb app[1]", "lb app[2]",
+		"app[0] web[0]", "app[1] web[1]", "app[2] web[2]", "web[0] vm[0]", "web[1] vm[1]", "web[2] vm[2]")
+	d.must(t, `{"op":"set_count","node":"vm"}`)
+	wantConnected(t, d, "lb app", "app web", "web vm")
+}
+
 func TestMovingBetweenRepeatedHosts(t *testing.T) {
 	d := newDraft(tosca.Single("main.yaml", []byte(`tosca_definitions_version: tosca_2_0
 imports:

@@ -133,10 +133,12 @@ func (e *editor) deleteNodes() error {
 	for name, n := range e.t.Nodes.All() {
 		if host := n.Host(); host != nil && doomed[host.Target.Name] {
 			e.setPosition(name, nil) // it counts from the host's
-			orphans = append(orphans, n)
+			if e.followsHost(n) {
+				orphans = append(orphans, n)
+			}
 		}
 	}
-	e.leaveHosts(orphans, doomed)
+	e.uncount(orphans, doomed)
 	e.deleteWithReferences(tosca.ToNode, doomed, paths)
 	e.say("Delete %s", countOf(names))
 	return nil
@@ -187,36 +189,6 @@ func (e *editor) setDirectives() error {
 		e.remove(e.nodePath(n.Name).To("node_filter"))
 	}
 	e.say("Change how %s is provided", n.Name)
-	return nil
-}
-
-func (e *editor) setCount() error {
-	n, err := e.node(e.op.Node)
-	if err != nil {
-		return err
-	}
-	path := e.nodePath(n.Name)
-	count, err := e.optionalValue(path.To("count"))
-	if err != nil {
-		return err
-	}
-	if count != nil && !isCall(count, e.t.Dialect) && (count.ShortTag() != "!!int" || strings.HasPrefix(count.Value, "-")) {
-		return Refuse(Invalid, "A count is a whole number from 0 up, or a function.")
-	}
-	switch {
-	case e.t.Dialect == tosca.V20:
-		e.setOrRemove(path.To("count"), count)
-	case count == nil:
-		e.remove(path.To("instance_count"), path.To("occurrences"))
-	case e.t.Dialect == tosca.V13:
-		if e.get(path.To("occurrences")) == nil {
-			e.set(path.To("occurrences"), splice.Flow(splice.List(splice.Plain("0"), splice.Text("UNBOUNDED"))))
-		}
-		e.set(path.To("instance_count"), count)
-	default:
-		return Refuse(Invalid, "A count needs TOSCA 1.3 or 2.0, and this file is %s.", e.t.Dialect)
-	}
-	e.say("Set the count of %s", n.Name)
 	return nil
 }
 

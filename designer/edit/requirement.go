@@ -64,7 +64,7 @@ func (e *editor) retarget(a assignment, target string) {
 	e.set(a.path.To("node"), splice.Text(target))
 	e.remove(a.path.To("node_filter"))
 	// A count of the old target's copies goes with it.
-	if input, counted := a.Count.Input(); counted && input == countedBy(a.Target) {
+	if a.Target != nil && sameCount(a.Count, a.Target.Count) {
 		e.remove(a.path.To("count"))
 	}
 	// A capability's name belongs to the type of the old target.
