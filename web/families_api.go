@@ -61,7 +61,10 @@ func (s *Server) mergeItems(ctx context.Context, actor auth.Actor, in *body[chos
 		return nil, err
 	}
 	draft, err := s.draftOf(ctx, actor, merger)
-	merged := mergedDraft{ID: draft.ID, Inputs: merger.Inputs, Notes: merger.Notes, LeftOut: map[string][]string{}}
+	merged := mergedDraft{
+		ID: draft.ID, Inputs: append([]family.Input{}, merger.Inputs...), Notes: append([]string{}, merger.Notes...),
+		LeftOut: map[string][]string{},
+	}
 	for _, proof := range merger.Proofs {
 		if proof.Holds() {
 			merged.Proved = append(merged.Proved, proof.Item.Slug)

@@ -91,7 +91,7 @@ func (d Draft) sectionEditor(f *form.Form, at int, p place) *Editor {
 		}
 		return d.setHint(p, hint)
 	}
-	in := textInput("section "+section.Title, "Section", section.Help)
+	in := textInput("section "+section.Title, "Section help", section.Help)
 	in.Placeholder = "A line of help"
 	editor := single(in, func(help string) (*edit.Op, error) { return write(titled, help), nil })
 	from := slices.Index(titled, section)
