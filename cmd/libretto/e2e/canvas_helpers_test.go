@@ -62,9 +62,10 @@ func (c *canvasPage) join(portal *portaltest.Portal, name string) *canvasPage {
 }
 
 // waitSaved waits until the server has everything, and the page has drawn its answer.
+// What is dropped stays on the pointer's layer until the server has judged it.
 func (c *canvasPage) waitSaved() {
 	c.t.Helper()
-	c.WaitUntil(`document.querySelector("#status").dataset.state === "saved" && !document.querySelector("#lifted > *, .palette-ghost, #palette-list[aria-busy]")`)
+	c.WaitUntil(`document.querySelector("#status").dataset.state === "saved" && !document.querySelector("#lifted > *, #wire > *, .palette-ghost, #palette-list[aria-busy]")`)
 	c.Eval(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`, nil)
 }
 

@@ -39,17 +39,19 @@ func TestThreeTiersFromNothing(t *testing.T) {
 	c.waitCards(7)
 
 	// While a requirement is dragged, its valid targets are lit, and another node says why it is none.
+	orders := c.grip("orders")
 	c.ClickAt(c.grip("shop"))
-	release := c.hold(c.Centre("#handles >> text=Connect host"), c.grip("orders"))
+	release := c.hold(c.Centre("#handles >> text=Connect host"), orders)
 	c.Wait("#hint.is-refused")
 	c.Screenshot("canvas-refused")
-	release(c.grip("orders"))
+	release(orders)
 	c.Wait(".toast.danger")
-	release = c.hold(c.Centre("#handles >> text=Connect dependency"), c.grip("orders"))
+	c.waitSaved()
+	release = c.hold(c.Centre("#handles >> text=Connect dependency"), orders)
 	c.Wait(".mark-valid")
 	c.Wait(".mark-aimed")
 	c.Screenshot("canvas-connecting")
-	release(c.grip("orders"))
+	release(orders)
 	c.Wait("#labels .arrow-label")
 
 	c.ClickAt(c.grip("balancer"))
