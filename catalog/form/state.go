@@ -195,7 +195,7 @@ func (s *State) load(file []byte) {
 	data, err := tosca.ParseData("line", file)
 	values, isMap := data.(map[string]any)
 	if err != nil {
-		s.Notice = "The file is not YAML or JSON: " + err.Error()
+		s.Notice = "The file is not YAML or JSON. See " + strings.Replace(err.Error(), "line:", "line ", 1)
 		return
 	}
 	if !isMap {

@@ -105,7 +105,7 @@ func TestCommandsSayWhatIsWrong(t *testing.T) {
 		{"user add bob --role consumer --password-stdin", 1, "no password"},
 		{"token add nobody", 1, `no user named "nobody"`},
 		{"serve --listen " + strings.TrimPrefix(portal.URL, "http://"), 1, "--listen"},
-		{"serve --listen 127.0.0.1:0 --database postgres://127.0.0.1/libretto", 1, "not supported"},
+		{"serve --listen 127.0.0.1:0 --database postgres:///libretto?host=" + t.TempDir(), 1, "open the PostgreSQL database"},
 	} {
 		cmd := exec.CommandContext(t.Context(), portaltest.Binary(t), strings.Fields(c.args)...)
 		var complaints bytes.Buffer
