@@ -52,6 +52,8 @@ func (w *wizard) serve(c echo.Context) error {
 				w.done = "Work on " + stored.Target + " has started."
 			}
 			return redirect(c, stored.Link(), w.done)
+		} else if fault.Is(err, fault.Unavailable) {
+			return err // it may have been stored; the error page sends it again under the same key
 		}
 	} else if w.Proposal, err = w.preview(a); err == nil {
 		w.Key = store.NewID()
