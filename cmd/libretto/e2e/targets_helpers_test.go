@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"io/fs"
 	"maps"
 	"net/http"
 	"os"
@@ -90,17 +89,5 @@ func wantNowhere(t *testing.T, secret string, portal *portaltest.Portal, user *p
 			t.Errorf("%s answers %d, or shows a secret:\n%s", path, status, answer)
 		}
 	}
-	err := filepath.WalkDir(portal.Dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := os.ReadFile(path)
-		if bytes.Contains(content, []byte(secret)) {
-			t.Errorf("%s holds a secret in the clear", entry.Name())
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	wantInNoFile(t, portal.Dir, secret)
 }
