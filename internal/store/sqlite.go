@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -55,7 +56,7 @@ func connectSQLite(file string) (*DB, error) {
 	e.readers.SetMaxOpenConns(sqliteReaders)
 	e.readers.SetMaxIdleConns(sqliteReaders)
 	e.readers.SetConnMaxIdleTime(time.Minute)
-	// A reader's evicted statement may be about to run, so it is left to be freed with its connection.
+	// A reader's evicted statement may be about to run, so it is not closed at once.
 	e.reading = newPrepared(e.readers.PrepareContext, nil)
 	return newDB(e), nil
 }
@@ -91,7 +92,7 @@ func (e *sqliteEngine) begin(ctx context.Context) (session, error) {
 		if e.conn, err = e.writers.Conn(ctx); err != nil {
 			return nil, err
 		}
-		e.writing = newPrepared(e.conn.PrepareContext, func(_ string, evicted *sql.Stmt) { _ = evicted.Close() })
+		e.writing = newPrepared(e.conn.PrepareContext, func(_ string, evicted *compiled) { _ = evicted.Close() })
 	}
 	_, err := e.run(ctx, statement{query: "BEGIN IMMEDIATE"})
 	return e, err
@@ -135,10 +136,13 @@ func (e *sqliteEngine) close() error {
 // prepared runs statements, and keeps them compiled.
 type prepared struct {
 	prepare    func(context.Context, string) (*sql.Stmt, error)
-	statements *lru.Cache[string, *sql.Stmt]
+	statements *lru.Cache[string, *compiled]
 }
 
-func newPrepared(prepare func(context.Context, string) (*sql.Stmt, error), evict func(string, *sql.Stmt)) prepared {
+// A compiled statement is closed once nothing refers to it. Its pool would keep it for ever.
+type compiled struct{ *sql.Stmt }
+
+func newPrepared(prepare func(context.Context, string) (*sql.Stmt, error), evict func(string, *compiled)) prepared {
 	statements, _ := lru.NewWithEvict(keptStatements, evict) // fails only for a size below one
 	return prepared{prepare: prepare, statements: statements}
 }
@@ -148,12 +152,15 @@ func (p prepared) run(ctx context.Context, s statement) (int64, error) {
 	ctx = context.WithoutCancel(ctx)
 	stmt, known := p.statements.Get(s.query)
 	if !known {
-		var err error
-		if stmt, err = p.prepare(ctx, s.query); err != nil {
+		fresh, err := p.prepare(ctx, s.query)
+		if err != nil {
 			return 0, err
 		}
+		stmt = &compiled{fresh}
+		runtime.AddCleanup(stmt, func(unused *sql.Stmt) { _ = unused.Close() }, fresh)
 		p.statements.Add(s.query, stmt)
 	}
+	defer runtime.KeepAlive(stmt)
 	if s.each == nil {
 		result, err := stmt.ExecContext(ctx, s.args...)
 		if err != nil {
@@ -161,7 +168,7 @@ func (p prepared) run(ctx context.Context, s statement) (int64, error) {
 		}
 		return result.RowsAffected()
 	}
-	found, err := stmt.QueryContext(ctx, s.args...) //nolint:rowserrcheck // readRows does
+	found, err := stmt.QueryContext(ctx, s.args...)
 	if err != nil {
 		return 0, err
 	}
