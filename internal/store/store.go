@@ -91,6 +91,10 @@ func (db *DB) Close() error {
 	}
 	db.writer.mu.Lock()
 	defer db.writer.mu.Unlock()
+	// A batch that is open for one more write has the connection, for which closing would wait for ever.
+	if db.writer.batch != nil {
+		db.writer.finish(context.Background())
+	}
 	return db.engine.close()
 }
 

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -189,4 +190,39 @@ func BenchmarkDurableWrites(b *testing.B) {
 		}
 	})
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "tx/s")
+}
+
+func TestClosingAmidWritesKeepsThoseThatSucceeded(t *testing.T) {
+	at, ctx := storetest.Location(t), t.Context()
+	witness := storetest.OpenAt(t, at)
+	if err := witness.Write(ctx, func(tx *store.Tx) error { return tx.Exec(ctx, `CREATE TABLE things (id TEXT)`) }); err != nil {
+		t.Fatal(err)
+	}
+	var succeeded atomic.Int64
+	for range 5 {
+		db, err := store.Open(ctx, at)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var writers, begun sync.WaitGroup
+		for range 8 {
+			begun.Add(1)
+			writers.Go(func() {
+				begin := sync.OnceFunc(begun.Done)
+				defer begin()
+				for db.Write(ctx, func(tx *store.Tx) error { return insert(ctx, tx, "a") }) == nil {
+					succeeded.Add(1)
+					begin()
+				}
+			})
+		}
+		begun.Wait()
+		if err := db.Close(); err != nil {
+			t.Error(err)
+		}
+		writers.Wait()
+	}
+	if kept, err := store.Value[int64](ctx, witness, `SELECT COUNT(*) FROM things`); kept != succeeded.Load() || kept == 0 {
+		t.Errorf("%d writes succeeded, and %d are kept (%v)", succeeded.Load(), kept, err)
+	}
 }

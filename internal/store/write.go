@@ -206,6 +206,12 @@ func (w *writer) settle(ctx context.Context) {
 	if b.err == nil && w.waiting.Load() > 0 && b.size < maxBatchSize && time.Since(b.started) < maxBatchAge {
 		return
 	}
+	w.finish(ctx)
+}
+
+// finish commits the batch, and lets its transactions return.
+func (w *writer) finish(ctx context.Context) {
+	b := w.batch
 	if b.err == nil {
 		b.do(ctx, "COMMIT")
 	}
