@@ -99,9 +99,7 @@ func (inv *Inventory) List(ctx context.Context, actor auth.Actor, f Filter) (pag
 	if err != nil {
 		return nil, "", err
 	}
-	if len(rows) > PageSize {
-		rows, next = rows[:PageSize], rows[PageSize-1].id
-	}
+	rows, next = store.Page(rows, PageSize, func(l *listed) string { return l.id })
 	page = make([]Entry, len(rows))
 	for i, l := range rows {
 		sh, err := inv.shape(ctx, l.shapeID)

@@ -107,10 +107,8 @@ func (s *Services) list(ctx context.Context, actor auth.Actor, f Filter, size in
 	}
 	query += ` ORDER BY s.id DESC LIMIT ` + args.Add(size+1)
 	page, err := store.All(ctx, s.db, scanService, query, args...)
-	if err != nil || len(page) <= size {
-		return page, "", err
-	}
-	return page[:size], page[size-1].ID, nil
+	page, next := store.Page(page, size, func(one Service) string { return one.ID })
+	return page, next, err
 }
 
 func (s *Services) manages(ctx context.Context, actor auth.Actor, item string) bool {

@@ -247,10 +247,8 @@ func (s *Services) Results(ctx context.Context, actor auth.Actor, id string, out
 		err := row.Scan(&r.Service, &r.Name, &r.Team.ID, &r.Team.Name, &r.Team.Personal, &r.From, &r.Outcome, &r.Detail)
 		return r, err
 	}, query+` ORDER BY u.service_id LIMIT $3`, args...)
-	if err != nil || len(page) <= PageSize {
-		return page, "", err
-	}
-	return page[:PageSize], page[PageSize-1].Service, nil
+	page, next := store.Page(page, PageSize, func(r Result) string { return r.Service })
+	return page, next, err
 }
 
 // A Command steers a bulk upgrade.

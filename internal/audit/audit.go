@@ -64,8 +64,6 @@ func List(ctx context.Context, q store.Querier, actor auth.Actor, f Filter) (ent
 		err := row.Scan(&e.ID, &e.At, &e.Actor, &e.Action, &e.Subject, &e.Link, &e.Detail)
 		return e, err
 	}, query, args...)
-	if len(entries) > PageSize {
-		entries, next = entries[:PageSize], entries[PageSize-1].ID
-	}
+	entries, next = store.Page(entries, PageSize, func(e Entry) string { return e.ID })
 	return entries, next, err
 }

@@ -70,6 +70,15 @@ func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query
 	return all, nil
 }
 
+// Page cuts the rows of a query with a LIMIT of size+1 down to a page. If
+// another follows, next is the key of the last row, from which that one goes on.
+func Page[T any](rows []T, size int, key func(T) string) (page []T, next string) {
+	if len(rows) <= size {
+		return rows, ""
+	}
+	return rows[:size], key(rows[size-1])
+}
+
 // Column returns the values of a query with one column.
 func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
 	return All(ctx, q, scanValue[T], query, args...)

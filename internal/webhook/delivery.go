@@ -78,9 +78,7 @@ func (ws *Webhooks) Deliveries(ctx context.Context, actor auth.Actor, id string,
 	}
 	query += ` ORDER BY id DESC LIMIT ` + args.Add(pageSize+1)
 	page, err = store.All(ctx, ws.db, scanDelivery, query, args...)
-	if len(page) > pageSize {
-		page, next = page[:pageSize], page[pageSize-1].ID
-	}
+	page, next = store.Page(page, pageSize, func(d Delivery) string { return d.ID })
 	return page, next, err
 }
 

@@ -131,9 +131,7 @@ func (a *Accounts) FindUsers(ctx context.Context, actor auth.Actor, text, after 
 	}
 	users, err = readUsers(ctx, a.db, `u.id IN (SELECT id FROM users WHERE name_key > $1 AND name_key LIKE $2 ESCAPE '\' ORDER BY name_key LIMIT $3)`,
 		after, "%"+store.Like(nameKey(text))+"%", usersPerPage+1)
-	if len(users) > usersPerPage {
-		users, next = users[:usersPerPage], nameKey(users[usersPerPage-1].Name)
-	}
+	users, next = store.Page(users, usersPerPage, func(u User) string { return nameKey(u.Name) })
 	return users, next, err
 }
 
