@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"libretto/catalog"
@@ -19,6 +18,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/library"
+	"libretto/internal/prose"
 	"libretto/internal/store"
 )
 
@@ -168,7 +168,7 @@ func cleanName(name string) (string, error) {
 		return "", fault.InField("name", "Give the draft a name.")
 	case utf8.RuneCountInString(name) > edit.MaxName:
 		return "", fault.InField("name", "A name has at most %d characters.", edit.MaxName)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+	case !prose.IsLine(name):
 		return "", fault.InField("name", "A name cannot hold control characters.")
 	}
 	return name, nil

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"libretto/catalog/form"
@@ -15,6 +14,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/plan"
+	"libretto/internal/prose"
 	"libretto/internal/store"
 	"libretto/internal/tosca"
 	"libretto/internal/tosca/csar"
@@ -30,7 +30,7 @@ func CheckName(name string) error {
 		return fault.InField("name", "Give it a name.")
 	case utf8.RuneCountInString(name) > MaxName:
 		return fault.InField("name", "The name can have at most %d characters.", MaxName)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+	case !prose.IsLine(name):
 		return fault.InField("name", "The name must be plain text on one line.")
 	}
 	return nil

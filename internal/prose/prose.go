@@ -27,6 +27,11 @@ func WithArticle(noun string) string {
 	return "a " + noun
 }
 
+// IsLine reports whether a text is UTF-8 with no line break or other control character.
+func IsLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
 var instanceIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+]`) })
 
 // Counted numbers instances as people do: "site[0]" is "site 1".

@@ -134,7 +134,7 @@ func (r receiver) request(ctx context.Context, d Delivery, at time.Time) (*http.
 	return request, nil
 }
 
-// describe leaves out the URL, and any bytes from the other side that a database would refuse as text.
+// describe leaves out the URL, which may hold a token.
 func (ws *Webhooks) describe(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Sprintf("No answer within %v", ws.timeout)
@@ -142,5 +142,5 @@ func (ws *Webhooks) describe(err error) string {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 	}
-	return fmt.Sprintf("No answer: %.200s", strings.ReplaceAll(strings.ToValidUTF8(err.Error(), ""), "\x00", ""))
+	return fmt.Sprintf("No answer: %.200s", err)
 }

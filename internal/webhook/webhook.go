@@ -9,12 +9,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"libretto/internal/audit"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/prose"
 	"libretto/internal/secret"
 	"libretto/internal/store"
 )
@@ -94,7 +94,7 @@ func (s *Settings) check() error {
 }
 
 func isLine(text string, most int) bool {
-	return utf8.ValidString(text) && utf8.RuneCountInString(text) <= most && !strings.ContainsFunc(text, unicode.IsControl)
+	return prose.IsLine(text) && utf8.RuneCountInString(text) <= most
 }
 
 // List returns the webhooks, the oldest first.
