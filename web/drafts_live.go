@@ -36,7 +36,7 @@ func (s *Server) joinDraft(c echo.Context) error {
 	// The default upgrader refuses pages of other origins, and answers its refusals itself.
 	conn, err := (&websocket.Upgrader{HandshakeTimeout: liveWriteTimeout}).Upgrade(c.Response(), c.Request(), nil)
 	if err != nil {
-		return nil //nolint:nilerr // see above
+		return nil
 	}
 	defer conn.Close()
 	c.Response().Committed = true

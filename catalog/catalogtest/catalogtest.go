@@ -52,8 +52,8 @@ func Sprawl(t testing.TB, cat *catalog.Catalog, templates, variants int) {
 // other values, sometimes with one more node, sometimes with a node renamed.
 // All templates run on the same two kinds of server.
 func Variant(template, variant int) string {
-	own := rand.New(rand.NewPCG(uint64(template), 1))                  //nolint:gosec // test data
-	dice := rand.New(rand.NewPCG(uint64(template), uint64(variant)+2)) //nolint:gosec // test data
+	own := rand.New(rand.NewPCG(uint64(template), 1))
+	dice := rand.New(rand.NewPCG(uint64(template), uint64(variant)+2))
 	var types, nodes strings.Builder
 	server := "server"
 	if dice.IntN(10) == 0 {

@@ -185,7 +185,7 @@ func (c *comparison) rest(before, after *tosca.Template) {
 	}
 	for kind := range after.Defined {
 		pairs(&before.Defined[kind], &after.Defined[kind], func(name string, old, now *tosca.Type) {
-			t := c.about(tosca.Kind(kind).String()+" type", name) //nolint:gosec // there are eight kinds
+			t := c.about(tosca.Kind(kind).String()+" type", name)
 			switch {
 			case now == nil:
 				t.note(Removed, Patch, "is removed")

@@ -65,7 +65,7 @@ func (w *worker) step(ctx context.Context, j *job) error {
 // backOff doubles with each setback. Its chance part keeps the services of one outage from coming back together.
 func (w *worker) backOff(setbacks int) time.Duration {
 	wait := min(w.soonest<<min(setbacks, 16), w.latest)
-	return wait - rand.N(wait/4) //nolint:gosec // no secret
+	return wait - rand.N(wait/4)
 }
 
 // explain puts an error into the job's progress, and reports whether it may pass.

@@ -35,7 +35,7 @@ func (c *backupCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %s (%s).\n", c.File, humanize.Bytes(uint64(info.Size()))) //nolint:gosec // a size is not negative
+	fmt.Printf("Wrote %s (%s).\n", c.File, humanize.Bytes(uint64(info.Size())))
 	fmt.Printf("The encryption key is not in it, so its secrets stay unreadable. A restored portal needs that key:\n"+
 		"keep a copy of %s, apart from the backups. It does not change.\n", c.keyFile())
 	return nil

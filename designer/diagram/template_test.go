@@ -192,7 +192,7 @@ func TestCorpusReadsWellUnarranged(t *testing.T) {
 		}
 		bundle, err := local.Open(path)
 		if err != nil {
-			return nil //nolint:nilerr // some files are invalid on purpose
+			return nil // some files are invalid on purpose
 		}
 		p := FromTemplate(tosca.Check(bundle, options))
 		p.Arrange(nil, nil)

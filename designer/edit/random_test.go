@@ -256,7 +256,7 @@ func TestRandomOperationsOnTheCorpus(t *testing.T) {
 		for seed := range uint64(*rounds) {
 			b, err := local.Open(file)
 			if err != nil {
-				return nil //nolint:nilerr // some files are faulty on purpose
+				return nil // some files are faulty on purpose
 			}
 			if (templates+int(seed))%2 == 1 {
 				b.Files[b.Entry] = asSavedOnWindows(b.Files[b.Entry])

@@ -73,7 +73,7 @@ func withoutRoutine(log string) string {
 
 // Ports lie below those that the system hands out, so that nothing takes one while its portal restarts.
 var (
-	firstPort = rand.Int64N(10_000) //nolint:gosec // no secret
+	firstPort = rand.Int64N(10_000)
 	portsUsed atomic.Int64
 )
 

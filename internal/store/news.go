@@ -52,7 +52,7 @@ type news struct {
 	sender  string // tells this process's messages from those of others
 	outbox  chan string
 
-	ctx     context.Context //nolint:containedctx // it ends the two loops
+	ctx     context.Context // ends the two loops
 	stop    context.CancelFunc
 	running sync.WaitGroup
 

@@ -112,7 +112,7 @@ func (e *postgresEngine) String() string {
 func (e *postgresEngine) key(name string) int64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte("libretto " + e.schema + " " + name))
-	return int64(hash.Sum64() >> 1) //nolint:gosec // it fits
+	return int64(hash.Sum64() >> 1)
 }
 
 func (e *postgresEngine) read(ctx context.Context, s statement) error {

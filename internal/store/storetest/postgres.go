@@ -27,7 +27,7 @@ func StartPostgres(t testing.TB) *Postgres {
 	}
 	// Not the test's own folder, which the server's user could not enter.
 	var err error
-	if p.dir, err = os.MkdirTemp("/tmp", "libretto-postgres-"); err != nil { //nolint:usetesting // see above
+	if p.dir, err = os.MkdirTemp("/tmp", "libretto-postgres-"); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
