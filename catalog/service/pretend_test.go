@@ -11,6 +11,7 @@ import (
 	"libretto/catalog/targets"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
+	"libretto/internal/portaltest"
 	"libretto/internal/target"
 	"libretto/internal/tosca"
 )
@@ -188,19 +189,10 @@ func (w *world) launch(item, name string, inputs values) *Detail {
 	return d
 }
 
-func (w *world) eventually(what string, holds func() bool) {
-	w.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // settled waits until the target is done with a service, which must then be in a state.
 func (w *world) settled(d *Detail, state target.State) *Detail {
 	w.t.Helper()
-	w.eventually("the target is done", func() bool {
+	portaltest.Eventually(w.t, "the target is done", func() bool {
 		d = w.get(d)
 		return d.Deployment == nil || !d.Deployment.Busy
 	})

@@ -10,6 +10,7 @@ import (
 
 	"libretto/catalog/inventory"
 	"libretto/internal/fault"
+	"libretto/internal/portaltest"
 	"libretto/internal/secret"
 	"libretto/internal/store"
 	"libretto/internal/target"
@@ -109,7 +110,7 @@ func TestWhatIsOrderedFirstRunsFirst(t *testing.T) {
 	app := w.launch("app", "shop", nil)
 	w.equal(app.State, target.Waiting)
 	w.background()
-	w.eventually("it has gone on by itself", func() bool { return w.get(app).State == target.Running })
+	portaltest.Eventually(w.t, "it has gone on by itself", func() bool { return w.get(app).State == target.Running })
 	w.equal(w.names(w.ann, Filter{Target: "cloud", State: "running"}), "Database for shop, shop")
 }
 
@@ -157,7 +158,7 @@ func TestAnOutageIsWaitedOutButARefusalIsNot(t *testing.T) {
 	w.cloud.intercept(func(context.Context, string) error { return target.Unavailable("It is down.") })
 	w.background()
 	db := w.launch("db", "main", nil)
-	w.eventually("it has tried again", func() bool { return w.cloud.count("apply") > 3 })
+	portaltest.Eventually(w.t, "it has tried again", func() bool { return w.cloud.count("apply") > 3 })
 	w.equal(w.get(db).Deployment.Reason, "It is down.")
 	w.cloud.intercept(nil)
 	w.equal(w.settled(db, target.Running).Deployment.Reason, "")
@@ -175,7 +176,7 @@ func TestPatienceEnds(t *testing.T) {
 	w.cloud.intercept(func(context.Context, string) error { return target.Unavailable("It is down.") })
 	db := w.launch("db", "main", nil)
 	w.worker.pace = pace{lease: time.Minute, soonest: time.Millisecond, latest: 4 * time.Millisecond, patience: 10 * time.Millisecond}
-	w.eventually("it gives up", func() bool {
+	portaltest.Eventually(w.t, "it gives up", func() bool {
 		j, err := w.worker.claim(t.Context())
 		if w.ok(err); j != nil {
 			w.worker.take(t.Context(), j)
@@ -215,7 +216,7 @@ func TestRemovalOutwaitsACreationThatWasCutOff(t *testing.T) {
 	})
 	stop := w.background()
 	db := w.launch("db", "main", nil)
-	w.eventually("the request is sent", func() bool { return w.cloud.count("apply") == 1 })
+	portaltest.Eventually(w.t, "the request is sent", func() bool { return w.cloud.count("apply") == 1 })
 	stop()
 
 	// The creation arrives just after the target has said that it has nothing.
@@ -227,7 +228,7 @@ func TestRemovalOutwaitsACreationThatWasCutOff(t *testing.T) {
 	})
 	w.change(w.ann, db, Change{Kind: KindRemove})
 	w.worker.doubt = time.Hour
-	w.eventually("the late stack is removed", func() bool {
+	portaltest.Eventually(w.t, "the late stack is removed", func() bool {
 		j, err := w.worker.claim(t.Context())
 		if w.ok(err); j != nil {
 			w.worker.take(t.Context(), j)
@@ -273,7 +274,7 @@ func TestBulkUpgradeAsksAboutLossesAndWaitsForTargets(t *testing.T) {
 		how.Item, how.BatchSize = "db", 1
 		u, err := w.StartUpgrade(t.Context(), w.admin, how, nil, "")
 		w.ok(err)
-		w.eventually("the upgrade ends", func() bool {
+		portaltest.Eventually(w.t, "the upgrade ends", func() bool {
 			u, err = w.Upgrade(t.Context(), w.admin, u.ID)
 			return err != nil || u.State != Running
 		})

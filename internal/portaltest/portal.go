@@ -165,13 +165,12 @@ func (p *Portal) RestartUnder(wrapper ...string) {
 func (p *Portal) Run(args ...string) string {
 	p.t.Helper()
 	cmd := p.command(p.t.Context(), args)
-	var complaints bytes.Buffer
-	cmd.Stdin, cmd.Stderr = strings.NewReader(Password), &complaints
-	output, err := cmd.Output()
-	if err != nil {
-		p.t.Fatalf("libretto %s: %v\n%s%s", strings.Join(args, " "), err, output, &complaints)
+	cmd.Stdin = strings.NewReader(Password)
+	r := resultOf(p.t, cmd)
+	if r.Status != 0 {
+		p.t.Fatalf("libretto %s: status %d\n%s", strings.Join(args, " "), r.Status, r.Output())
 	}
-	return strings.TrimSpace(string(output))
+	return strings.TrimSpace(r.Stdout)
 }
 
 type syncBuffer struct {

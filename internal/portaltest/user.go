@@ -2,9 +2,13 @@ package portaltest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
+
+	"github.com/gorilla/websocket"
 
 	"libretto/internal/auth"
 )
@@ -72,6 +76,15 @@ func (u *User) Do(method, path string, body any) (status int, answer []byte) {
 		t.Fatal(err)
 	}
 	return response.StatusCode, answer
+}
+
+// Dial opens a WebSocket with the user's token, at the http:// address of any replica. It may be called from any goroutine.
+func (u *User) Dial(ctx context.Context, address string) (*websocket.Conn, error) {
+	socket, response, err := websocket.DefaultDialer.DialContext(ctx, "ws"+strings.TrimPrefix(address, "http"), http.Header{"Authorization": {"Bearer " + u.Token}})
+	if response != nil {
+		_ = response.Body.Close()
+	}
+	return socket, err
 }
 
 // Call is Do for a request that must succeed. Unless result is nil, the answer is read into it as JSON.

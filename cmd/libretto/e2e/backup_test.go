@@ -3,7 +3,6 @@ package e2e
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,19 +14,12 @@ import (
 	"libretto/internal/store/storetest"
 )
 
-func command(t *testing.T, args ...string) (output string, err error) {
-	t.Helper()
-	text, err := exec.CommandContext(t.Context(), portaltest.Binary(t), args...).CombinedOutput()
-	return string(text), err
-}
-
 // restore starts a portal on a backup, in PostgreSQL if there is a URL.
 func restore(t *testing.T, backup, key, url string) *portaltest.Portal {
 	t.Helper()
 	at := store.Location{Dir: t.TempDir(), URL: url}
-	output, err := command(t, "restore", backup, "--data", at.Dir, "--database", url)
-	if err != nil || !strings.Contains(output, "copy the key there") {
-		t.Fatalf("%v: %s", err, output)
+	if r := portaltest.Run(t, "restore", backup, "--data", at.Dir, "--database", url); r.Status != 0 || !strings.Contains(r.Stdout, "copy the key there") {
+		t.Fatalf("%+v", r)
 	}
 	return portaltest.StartAt(t, at, "--key-file", key)
 }
@@ -58,13 +50,6 @@ func TestABackupMovesToPostgresAndBack(t *testing.T) {
 	stored.wantWhole(t, restore(t, second, key, ""))
 
 	content, _ := os.ReadFile(first)
-	write := func(content []byte) string {
-		file := filepath.Join(t.TempDir(), "file")
-		if err := os.WriteFile(file, content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return file
-	}
 	empty := t.TempDir()
 	for _, c := range []struct {
 		says string
@@ -75,14 +60,14 @@ func TestABackupMovesToPostgresAndBack(t *testing.T) {
 		{"never overwritten", []string{"restore", first, "--database", moved.Database}},
 		{"no installation", []string{"backup", filepath.Join(empty, "new"), "--data", empty}},
 		{"no installation", []string{"backup", filepath.Join(empty, "new"), "--database", server.NewURL()}},
-		{"cut short", []string{"restore", write(content[:len(content)/2]), "--data", empty}},
-		{"not a backup", []string{"restore", write(nil), "--data", empty}},
-		{"not a backup", []string{"restore", write([]byte(furnishedTypes)), "--data", empty}},
+		{"cut short", []string{"restore", fileWith(t, "file", string(content[:len(content)/2])), "--data", empty}},
+		{"not a backup", []string{"restore", fileWith(t, "file", ""), "--data", empty}},
+		{"not a backup", []string{"restore", fileWith(t, "file", furnishedTypes), "--data", empty}},
 		{"latest changes", []string{"restore", filepath.Join(original.Dir, "libretto.db"), "--data", empty}},
 		{"not lost", []string{"key", "forget", "--data", original.Dir}},
 	} {
-		if output, err := command(t, c.args...); err == nil || !strings.Contains(output, c.says) {
-			t.Errorf("%v: %v, %s", c.args, err, output)
+		if r := portaltest.Run(t, c.args...); r.Status == 0 || !strings.Contains(r.Stderr, c.says) {
+			t.Errorf("%v: %+v", c.args, r)
 		}
 	}
 	if left, _ := os.ReadDir(empty); len(left) > 0 {

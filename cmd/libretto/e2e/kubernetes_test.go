@@ -1,12 +1,8 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,35 +45,22 @@ spec:
 }
 
 func TestProfileFromTheCommandLine(t *testing.T) {
-	dir := t.TempDir()
-	write := func(name string, content []byte) {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	run := func(status int, args ...string) []byte {
-		command := exec.CommandContext(t.Context(), portaltest.Binary(t), args...)
-		command.Dir = dir
-		output, err := command.CombinedOutput()
-		if command.ProcessState.ExitCode() != status {
-			t.Fatalf("%v: %v, want status %d\n%s", args, err, status, output)
-		}
-		return output
-	}
-	write("queues.crd", queueDefinition("example.org"))
-	write("queues.yaml", run(0, "profile", "queues.crd"))
-	write("service.yaml", []byte(`tosca_definitions_version: tosca_2_0
+	definition := fileWith(t, "queues.crd", string(queueDefinition("example.org")))
+	shell := portaltest.Shell{Dir: folderWith(t, map[string]string{
+		"queues.yaml": portaltest.Shell{}.Expect(t, 0, "profile", definition).Stdout,
+		"service.yaml": `tosca_definitions_version: tosca_2_0
 imports: [profile: "org.example:v1"]
 service_template:
   node_templates:
-    jobs: {type: org.example.v1.Queue, properties: {spec: {length: 5}}}`))
-	run(0, "validate", "--strict", "--profiles", ".", "queues.yaml", "service.yaml")
-	if manifest := run(0, "translate", "service.yaml", "--to", "kubernetes", "--profiles", "."); !bytes.Contains(manifest, []byte("kind: Queue\n")) {
-		t.Errorf("%s", manifest)
+    jobs: {type: org.example.v1.Queue, properties: {spec: {length: 5}}}`,
+	})}
+	shell.Expect(t, 0, "validate", "--strict", "--profiles", ".", "queues.yaml", "service.yaml")
+	if manifest := shell.Expect(t, 0, "translate", "service.yaml", "--to", "kubernetes", "--profiles", ".").Stdout; !strings.Contains(manifest, "kind: Queue\n") {
+		t.Error(manifest)
 	}
-	run(1, "profile", "service.yaml")
-	run(2, "profile", "missing.yaml")
-	run(2, "profile")
+	shell.Expect(t, 1, "profile", "service.yaml")
+	shell.Expect(t, 2, "profile", "missing.yaml")
+	shell.Expect(t, 2, "profile")
 }
 
 func TestProfileFromTheLibraryPage(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,21 +20,12 @@ const starterItems = "../../../catalog/starter/items"
 // the given status, and returns the plan, if any, and all that was printed.
 func runPlan(t *testing.T, status int, inputs string, args ...string) (*plan.Plan, string) {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "inputs.yaml")
-	if err := os.WriteFile(file, []byte(inputs), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	command := exec.CommandContext(t.Context(), portaltest.Binary(t), append([]string{"plan", "--inputs", file}, args...)...)
-	var stdout, stderr bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = starterItems, &stdout, &stderr
-	if err := command.Run(); command.ProcessState.ExitCode() != status {
-		t.Fatalf("plan %v: %v, want status %d\n%s", args, err, status, &stderr)
-	}
+	r := portaltest.Shell{Dir: starterItems}.Expect(t, status, append([]string{"plan", "--inputs", fileWith(t, "inputs.yaml", inputs)}, args...)...)
 	var p plan.Plan
-	if err := json.Unmarshal(stdout.Bytes(), &p); (err == nil) != (status == 0) {
-		t.Fatalf("with status %d the output is %q", status, &stdout)
+	if err := json.Unmarshal([]byte(r.Stdout), &p); (err == nil) != (status == 0) {
+		t.Fatalf("with status %d the output is %q", status, r.Stdout)
 	}
-	return &p, stdout.String() + stderr.String()
+	return &p, r.Output()
 }
 
 func TestPlanStarterVPN(t *testing.T) {
@@ -113,10 +103,7 @@ func TestPlanUsesTheSubstitutesOfItsArchive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	name := filepath.Join(t.TempDir(), "vpn.csar")
-	if err := os.WriteFile(name, archive.Bytes(), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	name := fileWith(t, "vpn.csar", archive.String())
 	if p, printed := runPlan(t, 0, "shared_secret: correct-horse\nfirewall: true", name); p.Node("firewall[0]/filter") == nil {
 		t.Errorf("the firewall is not substituted:\n%s", printed)
 	}

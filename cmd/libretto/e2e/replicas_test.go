@@ -47,9 +47,9 @@ func TestPeopleOnTwoReplicasShareADraft(t *testing.T) {
 func TestAReplicaWithoutTheKeyDoesNotStart(t *testing.T) {
 	t.Parallel()
 	first, _ := startReplicas(t)
-	output, err := command(t, "serve", "--listen", "127.0.0.1:0", "--database", first.Database, "--data", t.TempDir())
-	if err == nil || !strings.Contains(output, "copy the key there") {
-		t.Errorf("%v: %s", err, output)
+	r := portaltest.Run(t, "serve", "--listen", "127.0.0.1:0", "--database", first.Database, "--data", t.TempDir())
+	if r.Status == 0 || !strings.Contains(r.Stderr, "copy the key there") {
+		t.Errorf("%+v", r)
 	}
 }
 

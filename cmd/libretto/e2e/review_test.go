@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -162,13 +160,8 @@ func TestMergeIntoOne(t *testing.T) {
 }
 
 func TestImportBesideThePortal(t *testing.T) {
-	folder := t.TempDir()
 	addOn := strings.Replace(reviewedServer, "display_name: Build server", "display_name: Extra, parents: [build.yaml]", 1)
-	for name, text := range map[string]string{"build.yaml": reviewedServer, "extra.yaml": addOn} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	folder := folderWith(t, map[string]string{"build.yaml": reviewedServer, "extra.yaml": addOn})
 	portal := portaltest.Start(t)
 	dana := portal.AddUser("dana", auth.Designer)
 	dana.Call(http.MethodGet, "/api/v1/items", nil, nil) // so that the portal has something to be out of date

@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"net/http"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -107,13 +104,9 @@ func TestCommandsSayWhatIsWrong(t *testing.T) {
 		{"serve --listen " + strings.TrimPrefix(portal.URL, "http://"), 1, "--listen"},
 		{"serve --listen 127.0.0.1:0 --database postgres:///libretto?host=" + t.TempDir(), 1, "open the PostgreSQL database"},
 	} {
-		cmd := exec.CommandContext(t.Context(), portaltest.Binary(t), strings.Fields(c.args)...)
-		var complaints bytes.Buffer
-		cmd.Env, cmd.Stderr = []string{"LIBRETTO_DATA=" + portal.Dir}, &complaints
-		output, err := cmd.Output()
-		exit, _ := errors.AsType[*exec.ExitError](err)
-		if exit == nil || exit.ExitCode() != c.status || len(output) > 0 || !strings.Contains(complaints.String(), c.says) {
-			t.Errorf("libretto %s: %v, %q, %q", c.args, err, output, &complaints)
+		r := portaltest.Shell{Env: []string{"LIBRETTO_DATA=" + portal.Dir}}.Run(t, strings.Fields(c.args)...)
+		if r.Status != c.status || r.Stdout != "" || !strings.Contains(r.Stderr, c.says) {
+			t.Errorf("libretto %s: %+v", c.args, r)
 		}
 	}
 }

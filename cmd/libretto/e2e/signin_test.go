@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gorilla/websocket"
-
 	"libretto/internal/auth"
 	"libretto/internal/auth/account"
 	"libretto/internal/auth/sso/ssotest"
@@ -178,12 +176,10 @@ func TestEndingAccessFromTheCommandLine(t *testing.T) {
 		}
 	}
 
-	address := "ws" + strings.TrimPrefix(portal.URL, "http") + "/drafts/" + dana.Create("/api/v1/drafts", toscatest.Topology(5)) + "/live?client=a"
-	socket, response, err := websocket.DefaultDialer.Dial(address, http.Header{"Authorization": {"Bearer " + dana.Token}})
+	socket, err := dana.Dial(t.Context(), portal.URL+"/drafts/"+dana.Create("/api/v1/drafts", toscatest.Topology(5))+"/live?client=a")
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
 	defer socket.Close()
 	if _, _, err := socket.ReadMessage(); err != nil {
 		t.Fatal(err)

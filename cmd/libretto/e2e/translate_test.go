@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,19 +12,12 @@ import (
 
 func TestTranslateToHeat(t *testing.T) {
 	dir := t.TempDir()
-	write := func(name, text string) string {
-		path := filepath.Join(dir, name)
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return path
-	}
 	const head = "tosca_definitions_version: tosca_2_0\nimports: [profile: org.oasis-open.simple:2.0]\nservice_template:\n"
-	unscripted := write("unscripted.yaml", head+"  node_templates: {vm: {type: Compute, interfaces: {Standard: {operations: {create: absent.sh}}}}}")
-	counted := write("counted.yaml", head+"  inputs: {copies: {type: integer}}\n  node_templates: {vm: {type: Compute, count: {$get_input: copies}}}")
-	foreign := write("foreign.yaml", head+"  node_templates: {vm: {type: Compute}, thing: {type: Root}}")
-	inputs := write("inputs.yaml", "admin_password: correct-horse-1\ndatabase_password: correct-horse-2\n")
-	offer := write("offer.yaml", "flavors: [{name: roomy, vcpus: 4, ram: 8192, disk: 50}]\n")
+	unscripted := fileWith(t, "unscripted.yaml", head+"  node_templates: {vm: {type: Compute, interfaces: {Standard: {operations: {create: absent.sh}}}}}")
+	counted := fileWith(t, "counted.yaml", head+"  inputs: {copies: {type: integer}}\n  node_templates: {vm: {type: Compute, count: {$get_input: copies}}}")
+	foreign := fileWith(t, "foreign.yaml", head+"  node_templates: {vm: {type: Compute}, thing: {type: Root}}")
+	inputs := fileWith(t, "inputs.yaml", "admin_password: correct-horse-1\ndatabase_password: correct-horse-2\n")
+	offer := fileWith(t, "offer.yaml", "flavors: [{name: roomy, vcpus: 4, ram: 8192, disk: 50}]\n")
 	wiki := starterItems + "/wiki/wiki-autoscaling.yaml"
 
 	for _, c := range []struct {
@@ -34,7 +26,7 @@ func TestTranslateToHeat(t *testing.T) {
 		stdout, stderr string
 	}{
 		{[]string{wiki, "--inputs", inputs, "--offer", offer, "--complete", "--files", dir}, 0, "flavor: roomy", ""},
-		{[]string{wiki, "--offer", write("typo.yaml", "keyname: ops\n")}, 1, "", `unknown field "keyname"`},
+		{[]string{wiki, "--offer", fileWith(t, "typo.yaml", "keyname: ops\n")}, 1, "", `unknown field "keyname"`},
 		{[]string{wiki}, 0, "hidden: true", `warning: "admin_password" has no value yet`},
 		{[]string{unscripted}, 0, "get_file: absent.sh", `warning: vm: Its script "absent.sh" is not at hand`},
 		{[]string{unscripted, "--complete"}, 1, "get_file: absent.sh", "error: vm: Its script"},
@@ -42,13 +34,9 @@ func TestTranslateToHeat(t *testing.T) {
 		{[]string{counted}, 1, "", `input "copies" needs a value`},
 		{[]string{filepath.Join(dir, "absent.yaml")}, 2, "", "absent.yaml"},
 	} {
-		command := exec.CommandContext(t.Context(), portaltest.Binary(t), append([]string{"translate", "--to", "heat"}, c.args...)...)
-		var stdout, stderr bytes.Buffer
-		command.Stdout, command.Stderr = &stdout, &stderr
-		err := command.Run()
-		if command.ProcessState.ExitCode() != c.status || !strings.Contains(stdout.String(), c.stdout) ||
-			!strings.Contains(stderr.String(), c.stderr) || strings.Contains(stdout.String()+stderr.String(), "correct-horse") {
-			t.Errorf("%v: %v, want status %d, %q and %q\n%s", c.args, err, c.status, c.stdout, c.stderr, &stderr)
+		r := portaltest.Run(t, append([]string{"translate", "--to", "heat"}, c.args...)...)
+		if r.Status != c.status || !strings.Contains(r.Stdout, c.stdout) || !strings.Contains(r.Stderr, c.stderr) || strings.Contains(r.Output(), "correct-horse") {
+			t.Errorf("%v: status %d, want %d, %q and %q\n%s", c.args, r.Status, c.status, c.stdout, c.stderr, r.Stderr)
 		}
 	}
 	if member, err := os.ReadFile(filepath.Join(dir, "web_machine.member.yaml")); err != nil || !bytes.Contains(member, []byte("OS::Octavia::PoolMember")) {

@@ -3,9 +3,6 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,34 +14,13 @@ import (
 	"libretto/internal/tosca/toscatest"
 )
 
-func folderWith(t testing.TB, files map[string]string) string {
-	folder := t.TempDir()
-	for name, content := range files {
-		name = filepath.Join(folder, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return folder
-}
-
-func runValidate(t testing.TB, folder string, args ...string) (status int, output string) {
-	command := exec.CommandContext(t.Context(), portaltest.Binary(t), append([]string{"validate"}, args...)...)
-	command.Dir = folder
-	printed, _ := command.CombinedOutput()
-	return command.ProcessState.ExitCode(), string(printed)
-}
-
 func TestValidateCommand(t *testing.T) {
 	const v13, v20 = "tosca_definitions_version: tosca_simple_yaml_1_3\n", "tosca_definitions_version: tosca_2_0\n"
 	var archive bytes.Buffer
 	if err := csar.WriteZip(&archive, tosca.Single("main.yaml", toscatest.Topology(5))); err != nil {
 		t.Fatal(err)
 	}
-	folder := folderWith(t, map[string]string{
+	shell := portaltest.Shell{Dir: folderWith(t, map[string]string{
 		"shop.yaml":           v13 + "topology_template:\n  node_templates:\n    db: {type: Compute, propertes: {}}\n",
 		"bent.yaml":           v13 + "topology_template: {inputs: {a: {type: string, required: no}}}\n",
 		"by-url.yaml":         v13 + "imports: ['https://example.org/t/types.yaml']\n",
@@ -52,7 +28,7 @@ func TestValidateCommand(t *testing.T) {
 		"lib/deep/types.yaml": v20 + "profile: org.example:1\n",
 		"good.csar":           archive.String(),
 		"torn.csar":           archive.String()[:100],
-	})
+	})}
 	for _, c := range []struct {
 		args   string
 		status int
@@ -78,12 +54,12 @@ shop.yaml: invalid, 1 error
 		{"shop.yaml --profiles absent", 2, "takes a folder"},
 		{"--strict", 2, "expected"},
 	} {
-		if status, output := runValidate(t, folder, strings.Fields(c.args)...); status != c.status || !strings.Contains(output, c.want) {
-			t.Errorf("validate %s: status %d, want %d with %q:\n%s", c.args, status, c.status, c.want, output)
+		if r := shell.Run(t, strings.Fields("validate "+c.args)...); r.Status != c.status || !strings.Contains(r.Output(), c.want) {
+			t.Errorf("validate %s: status %d, want %d with %q:\n%s", c.args, r.Status, c.status, c.want, r.Output())
 		}
 	}
 
-	_, output := runValidate(t, folder, "--format", "json", "shop.yaml")
+	output := shell.Expect(t, 1, "validate", "--format", "json", "shop.yaml").Stdout
 	var verdicts []struct {
 		Valid    bool
 		Problems []tosca.Problem
@@ -98,14 +74,12 @@ shop.yaml: invalid, 1 error
 
 // BenchmarkBudgetValidateProcess times the whole process on five nodes.
 func BenchmarkBudgetValidateProcess(b *testing.B) {
-	folder := folderWith(b, map[string]string{"five.yaml": string(toscatest.Topology(5))})
+	five := fileWith(b, "five.yaml", string(toscatest.Topology(5)))
 	portaltest.Binary(b)
 	var times []time.Duration
 	for b.Loop() {
 		began := time.Now()
-		if status, output := runValidate(b, folder, "five.yaml"); status != 0 {
-			b.Fatal(output)
-		}
+		portaltest.Shell{}.Expect(b, 0, "validate", five)
 		times = append(times, time.Since(began))
 	}
 	slices.Sort(times)

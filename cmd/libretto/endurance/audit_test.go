@@ -62,7 +62,7 @@ func (c *crowd) auditDrafts(admin *portaltest.User) {
 		if admin.Call(http.MethodGet, "/api/v1/drafts/"+e.draft, nil, &draft); draft.Revision != 1+revisions[e.draft] {
 			c.t.Fatalf("a draft has revision %d after %d acknowledged changes", draft.Revision, revisions[e.draft])
 		}
-		eventually(c.t, e.client+" has heard of every change", func() bool {
+		portaltest.Eventually(c.t, e.client+" has heard of every change", func() bool {
 			err := e.connect(c.t.Context())
 			for err == nil && e.revision < draft.Revision {
 				_, err = e.receive()

@@ -71,7 +71,7 @@ type crowd struct {
 
 func newCrowd(t *testing.T, m mix, replicas ...*portaltest.Portal) *crowd {
 	t.Helper()
-	c := &crowd{mix: m, t: t, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}, Timeout: patience}}
+	c := &crowd{mix: m, t: t, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}, Timeout: portaltest.LongestWait}}
 	for _, replica := range replicas {
 		c.urls = append(c.urls, replica.URL)
 	}
@@ -131,14 +131,14 @@ func (c *crowd) finish() {
 		c.busy.Wait()
 		gone.Store(true)
 	}()
-	eventually(c.t, "every client has its answer", gone.Load)
+	portaltest.Eventually(c.t, "every client has its answer", gone.Load)
 }
 
 // awaitProgress returns once something of each kind has been acknowledged anew.
 func (c *crowd) awaitProgress() {
 	c.t.Helper()
 	edits, publishes, orders := c.edits.Load(), c.publishes.Load(), c.orders.Load()
-	eventually(c.t, "edits, publishes and orders go on", func() bool {
+	portaltest.Eventually(c.t, "edits, publishes and orders go on", func() bool {
 		return c.edits.Load() > edits && c.orders.Load() > orders && (c.publishers == 0 || c.publishes.Load() > publishes)
 	})
 }

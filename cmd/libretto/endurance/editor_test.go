@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/gorilla/websocket"
 
 	"libretto/designer"
+	"libretto/internal/portaltest"
 )
 
 // stampWidth is the length of the comment in a draft's first line, which editors type over.
@@ -92,11 +92,7 @@ func (e *editor) connect(ctx context.Context) error {
 	if e.conn != nil {
 		return nil
 	}
-	address := fmt.Sprintf("ws%s/drafts/%s/live?client=%s&revision=%d", strings.TrimPrefix(e.anyURL(), "http"), e.draft, e.client, e.revision)
-	conn, response, err := websocket.DefaultDialer.DialContext(ctx, address, http.Header{"Authorization": {"Bearer " + e.designer.Token}})
-	if response != nil {
-		_ = response.Body.Close()
-	}
+	conn, err := e.designer.Dial(ctx, fmt.Sprintf("%s/drafts/%s/live?client=%s&revision=%d", e.anyURL(), e.draft, e.client, e.revision))
 	for e.conn = conn; err == nil; {
 		var m designer.Message
 		if m, err = e.receive(); m.Type == designer.MessageWelcome || m.Type == designer.MessageResumed {
@@ -122,7 +118,7 @@ func (e *editor) hangUp() {
 }
 
 func (e *editor) receive() (m designer.Message, err error) {
-	_ = e.conn.SetReadDeadline(time.Now().Add(patience))
+	_ = e.conn.SetReadDeadline(time.Now().Add(portaltest.LongestWait))
 	if err := e.conn.ReadJSON(&m); err != nil {
 		return designer.Message{}, err
 	}

@@ -53,7 +53,7 @@ func TestReplicasConvergeWhileOneIsKilled(t *testing.T) {
 		c.awaitProgress()
 		victim.Restart()
 	}
-	eventually(t, "an order has found no seat", func() bool { return c.refusals.Load() > 0 })
+	portaltest.Eventually(t, "an order has found no seat", func() bool { return c.refusals.Load() > 0 })
 	first.Kill()
 	c.finish()
 	c.audit(second)
@@ -72,7 +72,7 @@ func TestAFrozenReplicaLetsGo(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	eventually(t, "it is frozen in a transaction", func() bool {
+	portaltest.Eventually(t, "it is frozen in a transaction", func() bool {
 		signal(syscall.SIGCONT)
 		time.Sleep(rand.N(10 * time.Millisecond))
 		signal(syscall.SIGSTOP)

@@ -25,7 +25,7 @@ func TestPostgresGoesAwayAndComesBack(t *testing.T) {
 		c.awaitProgress()
 		c.troubles.Clear()
 		server.Crash()
-		eventually(t, "clients are told why", func() bool { return c.wasTold("The database cannot be reached.") })
+		portaltest.Eventually(t, "clients are told why", func() bool { return c.wasTold("The database cannot be reached.") })
 		for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusServiceUnavailable, "/catalog": http.StatusServiceUnavailable} {
 			if status, answer := c.admin.Do(http.MethodGet, path, nil); status != want {
 				t.Errorf("without a database, %s answers %d %s", path, status, answer)
@@ -36,7 +36,7 @@ func TestPostgresGoesAwayAndComesBack(t *testing.T) {
 	c.awaitProgress()
 	c.finish()
 	for _, replica := range []*portaltest.Portal{first, second} {
-		eventually(t, "it is ready", func() bool {
+		portaltest.Eventually(t, "it is ready", func() bool {
 			status, _ := c.admin.On(replica).Do(http.MethodGet, "/readyz", nil)
 			return status == http.StatusOK
 		})
@@ -64,7 +64,7 @@ func TestTheDiskFillsUpAndIsCleared(t *testing.T) {
 		if err := os.WriteFile(filler, make([]byte, 64<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 			t.Fatalf("filling the disk gave %v", err)
 		}
-		eventually(t, "clients and editors are told why", func() bool {
+		portaltest.Eventually(t, "clients and editors are told why", func() bool {
 			return c.wasTold("The database's disk is full") && c.wasTold("editor: The database's disk is full")
 		})
 		for _, path := range []string{"/catalog", "/api/v1/services"} {
