@@ -85,6 +85,11 @@ func newProblem(status int, message string, details ...error) huma.StatusError {
 	return problem
 }
 
+// ByID is the input of an operation on one thing. It is exported, as huma reads only such embedded types.
+type ByID struct {
+	ID string `path:"id"`
+}
+
 // body is the input or output of an operation that is only a JSON body.
 type body[T any] struct{ Body T }
 

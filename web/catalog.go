@@ -3,16 +3,13 @@ package web
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"net/http"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
 	"libretto/catalog"
 	"libretto/catalog/family"
 	"libretto/catalog/service"
-	"libretto/catalog/starter"
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/tosca/csar"
@@ -35,15 +32,10 @@ func (s *Server) catalogRoutes() {
 	s.reviewAPI()
 }
 
-// Prepare loads the starter catalog at first start.
-func (s *Server) Prepare(ctx context.Context) error {
-	return starter.Load(ctx, s.catalog)
-}
-
 func (s *Server) browseCatalog(c echo.Context) error {
 	ctx, actor := caller(c)
 	q := catalog.Query{Text: c.QueryParam("q"), Category: c.QueryParam("category"), Tag: c.QueryParam("tag"), Show: c.QueryParam("show")}
-	q.Page, _ = strconv.Atoi(c.QueryParam("page")) // anything but a number is the first page
+	q.Page = int(numberIn(c.QueryParam("page")))
 	found, err := s.catalog.Search(ctx, actor, q)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -39,16 +38,10 @@ func (s *Server) draftRoutes() {
 	s.draftAPI()
 }
 
-// revisionIn reads a revision from a request's query or form, or returns 0.
-func revisionIn(c echo.Context, name string) int64 {
-	revision, _ := strconv.ParseInt(c.FormValue(name), 10, 64)
-	return revision
-}
-
 func (s *Server) listDrafts(c echo.Context) (err error) {
 	ctx, actor := caller(c)
 	page := drafts.Listing{Query: designer.Query{Text: c.QueryParam("q"), Mine: c.QueryParam("mine") != ""}}
-	page.Query.Skip, _ = strconv.Atoi(c.QueryParam("skip"))
+	page.Query.Skip = int(numberIn(c.QueryParam("skip")))
 	if page.Drafts, page.More, err = s.drafts.List(ctx, actor, page.Query); err != nil {
 		return err
 	}
@@ -132,7 +125,7 @@ func (s *Server) exportDraftArchive(c echo.Context) error {
 
 func (s *Server) showDraftHistory(c echo.Context) (err error) {
 	ctx, actor := caller(c)
-	page := drafts.Past{Before: revisionIn(c, "before"), From: revisionIn(c, "from"), To: revisionIn(c, "to")}
+	page := drafts.Past{Before: numberIn(c.FormValue("before")), From: numberIn(c.FormValue("from")), To: numberIn(c.FormValue("to"))}
 	if page.Steps, page.More, err = s.drafts.History(ctx, actor, c.Param("id"), page.Before); err != nil {
 		return err
 	}
@@ -151,7 +144,7 @@ func (s *Server) showDraftHistory(c echo.Context) (err error) {
 
 func (s *Server) restoreDraft(c echo.Context) error {
 	ctx, actor := caller(c)
-	if _, err := s.drafts.Apply(ctx, actor, c.Param("id"), edit.Op{Op: edit.Restore, Revision: revisionIn(c, "revision")}); err != nil {
+	if _, err := s.drafts.Apply(ctx, actor, c.Param("id"), edit.Op{Op: edit.Restore, Revision: numberIn(c.FormValue("revision"))}); err != nil {
 		return err
 	}
 	return redirect(c, designer.Draft{ID: c.Param("id")}.Link(), "The revision is restored. Undo takes that back.")

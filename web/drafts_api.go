@@ -19,12 +19,8 @@ import (
 	"libretto/internal/tosca/csar"
 )
 
-type draftPath struct {
-	ID string `path:"id"`
-}
-
 type draftRequest[T any] struct {
-	ID   string `path:"id"`
+	ByID
 	Body T
 }
 
@@ -50,7 +46,7 @@ type draftDetails struct {
 }
 
 type draftSourceQuery struct {
-	ID   string `path:"id"`
+	ByID
 	File string `query:"file" doc:"Another file of the draft than its entry template."`
 }
 
@@ -67,8 +63,8 @@ type draftSubmission struct {
 }
 
 type draftHistoryQuery struct {
-	ID     string `path:"id"`
-	Before int64  `query:"before" doc:"Only steps before this revision."`
+	ByID
+	Before int64 `query:"before" doc:"Only steps before this revision."`
 }
 
 type draftHistory struct {
@@ -77,9 +73,9 @@ type draftHistory struct {
 }
 
 type draftComparisonQuery struct {
-	ID   string `path:"id"`
-	From int64  `query:"from" required:"true"`
-	To   int64  `query:"to" required:"true"`
+	ByID
+	From int64 `query:"from" required:"true"`
+	To   int64 `query:"to" required:"true"`
 }
 
 func (s *Server) draftAPI() {
@@ -101,7 +97,7 @@ func (s *Server) draftAPI() {
 			return answer(s.drafts.Configure(ctx, actor, in.ID, in.Body))
 		})
 	endpoint(s, auth.Designer, huma.Operation{OperationID: "delete-draft", Method: http.MethodDelete, Path: "/drafts/{id}", Summary: "Delete a draft"},
-		func(ctx context.Context, actor auth.Actor, in *draftPath) (*struct{}, error) {
+		func(ctx context.Context, actor auth.Actor, in *ByID) (*struct{}, error) {
 			return nil, s.drafts.Delete(ctx, actor, in.ID)
 		})
 	endpoint(s, auth.Designer, get("get-draft-source", "/drafts/{id}/source", "Get the bytes of the entry template"), s.apiDraftSource)
@@ -118,7 +114,7 @@ func (s *Server) draftAPI() {
 			return answer(s.drafts.Compare(ctx, actor, in.ID, in.From, in.To))
 		})
 	endpoint(s, auth.Designer, get("get-draft-origin", "/drafts/{id}/origin", "Compare a clone with its origin"),
-		func(ctx context.Context, actor auth.Actor, in *draftPath) (*body[*designer.Lineage], error) {
+		func(ctx context.Context, actor auth.Actor, in *ByID) (*body[*designer.Lineage], error) {
 			return answer(s.drafts.Lineage(ctx, actor, in.ID))
 		})
 	endpoint(s, auth.Designer, post("merge-draft", "/drafts/{id}/merge", "Take in the origin's newer edition", http.StatusOK),
@@ -142,7 +138,7 @@ func (s *Server) apiCreateDraft(ctx context.Context, actor auth.Actor, in *draft
 	return answer(s.drafts.Create(ctx, actor, upload))
 }
 
-func (s *Server) apiGetDraft(ctx context.Context, actor auth.Actor, in *draftPath) (*body[draftDetails], error) {
+func (s *Server) apiGetDraft(ctx context.Context, actor auth.Actor, in *ByID) (*body[draftDetails], error) {
 	snapshot, err := s.drafts.Open(ctx, actor, in.ID)
 	if err != nil {
 		return nil, err
@@ -178,7 +174,7 @@ func (s *Server) apiDraftSource(ctx context.Context, actor auth.Actor, in *draft
 }
 
 type draftArchiveRequest struct {
-	ID     string `path:"id"`
+	ByID
 	Format string `query:"format" enum:"zip,tgz" default:"zip"`
 }
 

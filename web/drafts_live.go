@@ -43,7 +43,7 @@ func (s *Server) joinDraft(c echo.Context) error {
 
 	live := &liveConnection{server: s, request: c.Request(), conn: conn}
 	joined := live.work(ctx, func(ctx context.Context, actor auth.Actor) (err error) {
-		live.editor, err = s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), revisionIn(c, "revision"))
+		live.editor, err = s.drafts.Join(ctx, actor, c.Param("id"), c.QueryParam("client"), numberIn(c.FormValue("revision")))
 		return err
 	})
 	if !joined {

@@ -23,8 +23,7 @@ func (s *Server) inspectorRoutes() {
 	s.get("/drafts/:id/inspector", auth.Designer, s.showInspector)
 	s.post("/drafts/:id/inspector", auth.Designer, s.readEditor)
 	s.post("/drafts/:id/inspector/picker", auth.Designer, s.showPicker)
-	s.get("/drafts/:id/form", auth.Designer, s.showFormTab)
-	s.post("/drafts/:id/form", auth.Designer, s.showFormTab)
+	s.form("/drafts/:id/form", auth.Designer, s.showFormTab)
 }
 
 func (s *Server) inspected(c echo.Context) (inspector.Draft, *designer.Snapshot, error) {

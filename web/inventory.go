@@ -21,11 +21,9 @@ func (s *Server) inventoryRoutes() {
 	s.get("/inventory", auth.Designer, s.listInventory)
 	s.get("/inventory/new", auth.Admin, func(c echo.Context) error { return s.pickKind(c, nil) })
 	s.post("/inventory/new", auth.Admin, s.registerFile)
-	s.get("/inventory/register", auth.Admin, s.registerNode)
-	s.post("/inventory/register", auth.Admin, s.registerNode)
+	s.form("/inventory/register", auth.Admin, s.registerNode)
 	s.get("/inventory/:id", auth.Designer, func(c echo.Context) error { return s.showNode(c, nil) })
-	s.get("/inventory/:id/edit", auth.Admin, s.editNode)
-	s.post("/inventory/:id/edit", auth.Admin, s.editNode)
+	s.form("/inventory/:id/edit", auth.Admin, s.editNode)
 	s.post("/inventory/:id/sharing", auth.Admin, s.shareNode)
 	s.post("/inventory/:id/remove", auth.Admin, s.unregisterNode)
 	s.inventoryAPI()
@@ -71,7 +69,7 @@ func (s *Server) pickKind(c echo.Context, refusal error) error {
 		p.Types = append(p.Types, ui.Option{Value: t.Name, Label: t.Name})
 	}
 	slices.SortFunc(p.Types, func(a, b ui.Option) int { return strings.Compare(a.Label, b.Label) })
-	if p.Teams, err = s.teamsFor(ctx, actor); err != nil {
+	if p.Teams, err = s.accounts.TeamsFor(ctx, actor); err != nil {
 		return err
 	}
 	return renderRefusal(c, refusal, inventoryview.Pick(p))
@@ -130,7 +128,7 @@ func (s *Server) describeNode(c echo.Context, e inventoryview.Editor, node *inve
 	r := inventory.Registration{Name: c.FormValue("name"), Owner: ownerIn(c), Kind: e.Kind}
 	var start form.Options
 	var err error
-	if e.Teams, err = s.teamsFor(ctx, actor); err != nil {
+	if e.Teams, err = s.accounts.TeamsFor(ctx, actor); err != nil {
 		return err
 	}
 	if node != nil {

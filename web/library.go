@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -36,7 +35,7 @@ func (s *Server) libraryRoutes() {
 func (s *Server) searchTypes(c echo.Context) (err error) {
 	ctx, actor := caller(c)
 	page := types.Results{Query: library.Query{Text: c.QueryParam("q"), Kind: c.QueryParam("kind"), Source: c.QueryParam("source")}}
-	page.Skip, _ = strconv.Atoi(c.QueryParam("skip"))
+	page.Skip = int(numberIn(c.QueryParam("skip")))
 	if page.Sources, err = s.library.Sources(ctx, actor); err != nil {
 		return err
 	}

@@ -12,10 +12,6 @@ import (
 	"libretto/internal/tosca/csar"
 )
 
-type libraryFilePath struct {
-	ID string `path:"id"`
-}
-
 type libraryUpload struct {
 	Name    string `query:"name" doc:"The profile name, path or URL by which templates import it. By default the profile that it declares."`
 	Replace bool   `query:"replace" doc:"Whether it may take the place of another file with this name."`
@@ -55,7 +51,7 @@ func (s *Server) libraryAPI() {
 			return answer(s.library.Add(ctx, actor, library.Upload{Name: in.Name, Data: in.RawBody, Replace: in.Replace}))
 		})
 	endpoint(s, auth.Designer, huma.Operation{OperationID: "get-library-file", Method: http.MethodGet, Path: "/library/files/{id}", Summary: "Read a file's problems, and what uses it"},
-		func(ctx context.Context, actor auth.Actor, in *libraryFilePath) (*body[libraryFileDetail], error) {
+		func(ctx context.Context, actor auth.Actor, in *ByID) (*body[libraryFileDetail], error) {
 			source, users, err := s.libraryFile(ctx, actor, in.ID)
 			if err != nil {
 				return nil, err
@@ -63,7 +59,7 @@ func (s *Server) libraryAPI() {
 			return answer(libraryFileDetail{Entry: *source.Entry, Problems: source.Problems, Imports: source.Imports, UsedBy: users}, nil)
 		})
 	endpoint(s, auth.Designer, huma.Operation{OperationID: "remove-library-file", Method: http.MethodDelete, Path: "/library/files/{id}", Summary: "Remove a file"},
-		func(ctx context.Context, actor auth.Actor, in *libraryFilePath) (*struct{}, error) {
+		func(ctx context.Context, actor auth.Actor, in *ByID) (*struct{}, error) {
 			return nil, s.library.Remove(ctx, actor, in.ID)
 		})
 

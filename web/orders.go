@@ -18,17 +18,13 @@ import (
 )
 
 func (s *Server) orderRoutes() {
-	both := func(path string, role auth.Role, handler echo.HandlerFunc) {
-		s.get(path, role, handler)
-		s.post(path, role, handler)
-	}
-	both("/items/:item/order", auth.Consumer, s.orderItem)
-	both("/drafts/:id/order", auth.Designer, s.orderDraft)
-	both("/services/:id/change", auth.Consumer, s.changeInputs)
-	both("/services/:id/upgrade", auth.Consumer, s.upgradeService)
-	both("/services/:id/rollback", auth.Consumer, s.rollBackService)
-	both("/services/:id/refresh", auth.Consumer, s.refreshService)
-	both("/services/:id/remove", auth.Consumer, s.removeService)
+	s.form("/items/:item/order", auth.Consumer, s.orderItem)
+	s.form("/drafts/:id/order", auth.Designer, s.orderDraft)
+	s.form("/services/:id/change", auth.Consumer, s.changeInputs)
+	s.form("/services/:id/upgrade", auth.Consumer, s.upgradeService)
+	s.form("/services/:id/rollback", auth.Consumer, s.rollBackService)
+	s.form("/services/:id/refresh", auth.Consumer, s.refreshService)
+	s.form("/services/:id/remove", auth.Consumer, s.removeService)
 }
 
 func (s *Server) orderItem(c echo.Context) error {

@@ -1,11 +1,8 @@
 package web
 
 import (
-	"errors"
-	"io"
 	"mime"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/a-h/templ"
@@ -13,12 +10,6 @@ import (
 
 	"libretto/internal/fault"
 	"libretto/views/ui"
-)
-
-const (
-	sessionCookie = "libretto_session"
-	flashCookie   = "libretto_flash"
-	themeCookie   = "libretto_theme" // set by the page's script
 )
 
 // render answers with a page or a fragment.
@@ -73,53 +64,7 @@ func redirect(c echo.Context, path, flash string) error {
 	return c.Redirect(http.StatusSeeOther, path)
 }
 
-// isFragment reports whether htmx asks for a part of a page.
-func isFragment(c echo.Context) bool {
-	header := c.Request().Header
-	return header.Get("HX-Request") != "" && header.Get("HX-History-Restore-Request") == ""
-}
-
 // attachment makes the browser save the answer under a name.
 func attachment(c echo.Context, name string) {
 	c.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-}
-
-// formFile returns the file that was uploaded in a field, or an empty name if none was chosen.
-func formFile(c echo.Context, field string) (name string, data []byte, err error) {
-	file, header, err := c.Request().FormFile(field)
-	if errors.Is(err, http.ErrMissingFile) || errors.Is(err, http.ErrNotMultipart) {
-		return "", nil, nil
-	} else if err != nil {
-		return "", nil, err
-	}
-	defer file.Close()
-	data, err = io.ReadAll(file)
-	return header.Filename, data, err
-}
-
-// submitted returns what a plain form needs in order to be shown again with its error.
-func submitted(c echo.Context, err error) ui.Form {
-	return ui.Form{Values: c.Request().Form, Err: err}
-}
-
-func cookie(r *http.Request, name string) string {
-	found, err := r.Cookie(name)
-	if err != nil {
-		return ""
-	}
-	value, _ := url.QueryUnescape(found.Value)
-	return value
-}
-
-// setCookie removes the cookie if its lifetime is negative.
-func setCookie(c echo.Context, name, value string, lifetime time.Duration) {
-	c.SetCookie(&http.Cookie{
-		Name:     name,
-		Value:    url.QueryEscape(value),
-		Path:     "/",
-		MaxAge:   int(lifetime.Seconds()),
-		HttpOnly: true,
-		Secure:   c.Scheme() == "https",
-		SameSite: http.SameSiteLaxMode,
-	})
 }

@@ -19,8 +19,7 @@ func (s *Server) reviewRoutes() {
 	s.get(review, auth.Designer, s.showReview)
 	s.post(review, auth.Designer, s.answerReview)
 	s.get(review+"/text", auth.Designer, s.showReviewText)
-	s.get(review+"/form", auth.Designer, s.tryReviewForm)
-	s.post(review+"/form", auth.Designer, s.tryReviewForm)
+	s.form(review+"/form", auth.Designer, s.tryReviewForm)
 }
 
 func (s *Server) showReviewQueue(c echo.Context) error {

@@ -112,6 +112,12 @@ func (s *Server) post(path string, role auth.Role, handler echo.HandlerFunc) {
 	s.echo.POST(path, handler, require(role), readForm)
 }
 
+// form adds a page that is also the target of its own form.
+func (s *Server) form(path string, role auth.Role, handler echo.HandlerFunc) {
+	s.get(path, role, handler)
+	s.post(path, role, handler)
+}
+
 func compress() echo.MiddlewareFunc {
 	return middleware.GzipWithConfig(middleware.GzipConfig{
 		Level:     gzip.BestSpeed,

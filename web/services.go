@@ -1,11 +1,9 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -29,25 +27,11 @@ func (s *Server) serviceRoutes() {
 	s.post("/services/:id/actions", auth.Consumer, s.actOnService)
 	s.post("/services/:id/reveal", auth.Consumer, s.revealSecrets)
 	s.post("/services/:id/sharing", auth.Consumer, s.shareService)
-	s.get("/services/:id/name", auth.Consumer, s.renameService)
-	s.post("/services/:id/name", auth.Consumer, s.renameService)
+	s.form("/services/:id/name", auth.Consumer, s.renameService)
 	s.orderRoutes()
 	s.upgradeRoutes()
 	s.inventoryRoutes()
 	s.serviceAPI()
-}
-
-// fromQuery reads the parameters of an address into the fields that the API reads them into.
-func fromQuery[T any](c echo.Context) (T, error) {
-	var value T
-	err := new(echo.DefaultBinder).BindQueryParams(c, &value)
-	return value, err
-}
-
-// numberIn reads a number that a link or a hidden control gives. What is no number is 0.
-func numberIn(text string) int64 {
-	number, _ := strconv.ParseInt(text, 10, 64)
-	return number
 }
 
 func (s *Server) listServices(c echo.Context) error {
@@ -60,7 +44,7 @@ func (s *Server) listServices(c echo.Context) error {
 	if l.Services, l.Next, err = s.services.List(ctx, actor, filter); err != nil {
 		return err
 	}
-	if l.Teams, err = s.teamsFor(ctx, actor); err != nil {
+	if l.Teams, err = s.accounts.TeamsFor(ctx, actor); err != nil {
 		return err
 	}
 	if l.Slugs, err = s.services.Items(ctx, actor); err != nil {
@@ -76,15 +60,6 @@ func (s *Server) listServices(c echo.Context) error {
 		}
 	}
 	return render(c, serviceview.List(l))
-}
-
-// teamsFor returns the actor's teams and, for an admin, every other shared team.
-func (s *Server) teamsFor(ctx context.Context, actor auth.Actor) ([]auth.Team, error) {
-	if !actor.Is(auth.Admin) {
-		return actor.Teams, nil
-	}
-	shared, err := auth.SharedTeams(ctx, s.db)
-	return slices.Concat(actor.Teams, slices.DeleteFunc(shared, func(t auth.Team) bool { return actor.InTeam(t.ID) })), err
 }
 
 func (s *Server) openService(c echo.Context) (*service.Detail, *service.Source, error) {

@@ -25,11 +25,6 @@ func (v *exactValues) UnmarshalJSON(text []byte) error {
 	return store.JSON((*map[string]any)(v)).Scan(string(text))
 }
 
-// ByID is the input of an operation on one thing. It is exported, as huma reads only such embedded types.
-type ByID struct {
-	ID string `path:"id"`
-}
-
 // Idempotent is part of the input of each operation that is safe to send again.
 type Idempotent struct {
 	Key string `header:"Idempotency-Key" doc:"Any text that is unique to the request. Sending both again does nothing more, and gives the same result."`

@@ -12,9 +12,7 @@ import (
 )
 
 const (
-	signInPath = "/sign-in"
-	// markCookie holds the Mark of an account.Client.
-	markCookie   = "libretto_browser"
+	signInPath   = "/sign-in"
 	markLifetime = 365 * 24 * time.Hour
 )
 

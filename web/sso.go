@@ -17,8 +17,6 @@ import (
 const (
 	ssoPath       = signInPath + "/oidc"
 	ssoReturnPath = ssoPath + "/callback"
-	// ticketCookie is followed by the state, so that sign-ins in two tabs do not disturb each other.
-	ticketCookie = "libretto_ticket_"
 	// maxNext keeps a ticket within the size of a cookie.
 	maxNext = 400
 )

@@ -141,7 +141,7 @@ func (s *Server) submitPosted(c echo.Context) (*catalog.Version, error) {
 }
 
 type proposalRequest struct {
-	ID   string `path:"id"`
+	ByID
 	Item string `query:"item" required:"true"`
 }
 

@@ -19,8 +19,7 @@ import (
 )
 
 func (s *Server) upgradeRoutes() {
-	s.get("/items/:item/services", auth.Designer, s.serveFleet)
-	s.post("/items/:item/services", auth.Designer, s.serveFleet)
+	s.form("/items/:item/services", auth.Designer, s.serveFleet)
 	s.get("/upgrades/:id", auth.Designer, s.showUpgrade)
 	s.post("/upgrades/:id", auth.Designer, s.steerUpgrade)
 	s.upgradeAPI()

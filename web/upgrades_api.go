@@ -19,12 +19,12 @@ type upgradeRequest struct {
 }
 
 type upgradeCommand struct {
-	ID      string          `path:"id"`
+	ByID
 	Command service.Command `path:"command" enum:"pause,resume,retry,cancel,apply" doc:"retry tries the failed services again; apply starts for real what a finished dry run has tried."`
 }
 
 type upgradeResultQuery struct {
-	ID      string          `path:"id"`
+	ByID
 	Outcome service.Outcome `query:"outcome" enum:"pending,applying,upgraded,failed,skipped"`
 	After   string          `query:"after" doc:"The next of the previous page."`
 }

@@ -5,10 +5,16 @@ import (
 	"sync"
 	"time"
 
+	"libretto/catalog/starter"
 	"libretto/internal/logs"
 )
 
 const sweepInterval = time.Hour
+
+// Prepare loads the starter catalog at first start.
+func (s *Server) Prepare(ctx context.Context) error {
+	return starter.Load(ctx, s.catalog)
+}
 
 // Work does the portal's background work until ctx ends.
 func (s *Server) Work(ctx context.Context) {

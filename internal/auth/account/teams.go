@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"libretto/internal/audit"
@@ -16,6 +17,15 @@ func (a *Accounts) Teams(ctx context.Context, actor auth.Actor) ([]auth.Team, er
 		return nil, err
 	}
 	return auth.SharedTeams(ctx, a.db)
+}
+
+// TeamsFor returns the teams for which an actor can act: their own and, for an admin, every other shared team.
+func (a *Accounts) TeamsFor(ctx context.Context, actor auth.Actor) ([]auth.Team, error) {
+	if !actor.Is(auth.Admin) {
+		return actor.Teams, nil
+	}
+	shared, err := auth.SharedTeams(ctx, a.db)
+	return slices.Concat(actor.Teams, slices.DeleteFunc(shared, func(t auth.Team) bool { return actor.InTeam(t.ID) })), err
 }
 
 // Team returns a shared team.
