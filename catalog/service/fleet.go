@@ -36,8 +36,11 @@ func (s *Services) Behind(ctx context.Context, actor auth.Actor, item *catalog.I
 			older = append(older, v.Number)
 		}
 	}
-	if len(older) == 0 || !s.manages(ctx, actor, item.Slug) {
+	if len(older) == 0 {
 		return false, nil
+	}
+	if manages, err := s.manages(ctx, actor, item.Slug); !manages {
+		return false, err
 	}
 	args := store.Args{item.Slug, string(target.Removed)}
 	query := `SELECT EXISTS (SELECT 1 FROM services WHERE item = $1 AND state <> $2 AND version IN ` + args.In(older) + `)`

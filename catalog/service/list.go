@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"libretto/internal/auth"
+	"libretto/internal/fault"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -73,7 +74,12 @@ func (s *Services) list(ctx context.Context, actor auth.Actor, f Filter, size in
 	}
 	equals := func(column, value string) { query += ` AND s.` + column + unindexed + ` = ` + args.Add(value) }
 
-	everyTeam := actor.Is(auth.Admin) || f.Item != "" && s.manages(ctx, actor, f.Item)
+	everyTeam := actor.Is(auth.Admin)
+	if !everyTeam && f.Item != "" {
+		if everyTeam, err = s.manages(ctx, actor, f.Item); err != nil {
+			return nil, "", err
+		}
+	}
 	switch {
 	case f.Team != "" && (everyTeam || actor.InTeam(f.Team)):
 		equals("team_id", f.Team)
@@ -111,9 +117,12 @@ func (s *Services) list(ctx context.Context, actor auth.Actor, f Filter, size in
 	return page, next, err
 }
 
-func (s *Services) manages(ctx context.Context, actor auth.Actor, item string) bool {
+func (s *Services) manages(ctx context.Context, actor auth.Actor, item string) (bool, error) {
 	_, err := s.catalog.Managed(ctx, actor, item)
-	return err == nil
+	if fault.IsFailure(err) {
+		return false, err
+	}
+	return err == nil, nil
 }
 
 // rareWord returns the word that begins the fewest names, unless all are so

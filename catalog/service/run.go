@@ -69,8 +69,9 @@ func (s *Services) runBatches(ctx context.Context) (worked bool, err error) {
 // its requests tell the next run which services it had already upgraded.
 func (s *Services) runBatch(ctx context.Context, u *Upgrade) error {
 	var inputs map[string]any
-	if err := s.unseal(u.inputs, u.ID, &inputs); err != nil {
-		return err
+	unreadable := s.unseal(u.inputs, u.ID, &inputs)
+	if fault.IsFailure(unreadable) {
+		return unreadable
 	}
 	batch, err := store.All(ctx, s.db, func(row store.Row) (*Result, error) {
 		r := &Result{}
@@ -82,7 +83,9 @@ func (s *Services) runBatch(ctx context.Context, u *Upgrade) error {
 	next := u.after(len(batch) > u.BatchSize)
 	batch = batch[:min(len(batch), u.BatchSize)]
 	for i, r := range batch {
-		if err := s.upgradeOne(ctx, u, r, inputs); err != nil {
+		if unreadable != nil {
+			r.Outcome, r.Detail = Failed, "This upgrade was started with an encryption key that the portal no longer has. Start a new one."
+		} else if err := s.upgradeOne(ctx, u, r, inputs); err != nil {
 			return err
 		}
 		if r.Outcome == Applying {

@@ -185,10 +185,14 @@ func (s *Services) Upgrade(ctx context.Context, actor auth.Actor, id string) (*U
 		return nil, err
 	}
 	u, err := scanUpgrade(s.db.QueryRow(ctx, selectUpgrades+` WHERE u.id = $1`, id))
-	if store.IsMissing(err) || err == nil && !s.manages(ctx, actor, u.Item) {
-		return nil, fault.New(fault.NotFound, "There is no such upgrade.")
-	} else if err != nil {
+	visible := false
+	if err == nil {
+		visible, err = s.manages(ctx, actor, u.Item)
+	}
+	if err != nil && !store.IsMissing(err) {
 		return nil, err
+	} else if !visible {
+		return nil, fault.New(fault.NotFound, "There is no such upgrade.")
 	}
 	return u, s.count(ctx, u)
 }

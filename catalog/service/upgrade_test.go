@@ -114,3 +114,18 @@ func TestOnlyAnItemsManagerUpgradesInBulk(t *testing.T) {
 	w.refused(err, fault.NotFound, "no such upgrade")
 	w.equal(w.names(w.abe, Filter{Item: "db"}), "")
 }
+
+func TestBulkUpgradeStopsIfItsValuesCannotBeRead(t *testing.T) {
+	w, _ := newFleet(t)
+	u := w.start(UpgradeSettings{})
+	w.exec(`UPDATE upgrades SET inputs = $1`, []byte("sealed with a key that is lost"))
+	w.equal(w.work(u), "stopped: failed pending pending pending pending")
+}
+
+func TestAnUpgradeIsNotMissingBecauseTheCatalogFails(t *testing.T) {
+	w, _ := newFleet(t)
+	u := w.start(UpgradeSettings{})
+	w.exec(`DROP TABLE catalog_state`)
+	_, err := w.Upgrade(t.Context(), w.admin, u.ID)
+	w.equal(fault.IsFailure(err), true)
+}

@@ -13,6 +13,7 @@ import (
 	"libretto/internal/fault"
 	"libretto/internal/library"
 	"libretto/internal/secret"
+	"libretto/internal/store"
 	"libretto/internal/store/storetest"
 	"libretto/internal/tosca"
 )
@@ -68,6 +69,11 @@ func (w *world) publish(item, version, file string, replacements ...string) {
 	w.t.Helper()
 	_, err := w.catalog.Publish(w.t.Context(), w.admin, catalog.Submission{Item: item, Version: version, Bundle: w.bundle(file, replacements...)})
 	w.ok(err)
+}
+
+func (w *world) exec(statement string, args ...any) {
+	w.t.Helper()
+	w.ok(w.db.Write(w.t.Context(), func(tx *store.Tx) error { return tx.Exec(w.t.Context(), statement, args...) }))
 }
 
 func (w *world) ok(err error) {
