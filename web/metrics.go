@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"sync"
 	"time"
@@ -12,7 +13,6 @@ import (
 
 	"libretto/catalog/service"
 	"libretto/internal/auth"
-	"libretto/internal/logs"
 	"libretto/internal/target"
 )
 
@@ -81,7 +81,8 @@ func (c *census) take() (*metrics.Set, error) {
 	}
 	counts, err := c.of.Census(ctx, auth.System())
 	if err != nil {
-		logs.Failure(ctx, "services could not be counted for the metrics", err)
+		// logs.Failure would pass over running out of time.
+		slog.Warn("services could not be counted for the metrics", "error", err)
 		return nil, err
 	}
 	c.last, c.taken = metrics.NewSet(), time.Now()
