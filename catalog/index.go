@@ -138,8 +138,7 @@ func (it *Item) complete() {
 	it.words = searchTextOf(it)
 }
 
-// nextRevision must come first in a transaction that changes items. Its row
-// lock makes revisions commit in their order.
+// nextRevision returns the number under which a transaction's changes to items are found by each index.
 func nextRevision(ctx context.Context, tx *store.Tx) (int64, error) {
 	if err := tx.Exec(ctx, `UPDATE catalog_state SET revision = revision + 1`); err != nil {
 		return 0, err

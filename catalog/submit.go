@@ -19,8 +19,8 @@ import (
 	"libretto/internal/tosca"
 )
 
-// MaxText is the number of characters that release notes or a comment may have.
-const MaxText = 20_000
+// maxText is the number of characters that release notes or a comment may have.
+const maxText = 20_000
 
 // A Submission is a draft's content, offered as a version of an item.
 type Submission struct {
@@ -193,8 +193,8 @@ func record(ctx context.Context, tx *store.Tx, actor auth.Actor, v *Version, act
 
 func checkText(field, text string) error {
 	switch {
-	case utf8.RuneCountInString(text) > MaxText:
-		return fault.InField(field, "Use at most %d characters.", MaxText)
+	case utf8.RuneCountInString(text) > maxText:
+		return fault.InField(field, "Use at most %d characters.", maxText)
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		return fault.InField(field, "This is not text in UTF-8.")
 	}

@@ -195,7 +195,7 @@ func TestConcurrentClientsConverge(t *testing.T) {
 		s.restart()
 		text := s.text()
 		for _, c := range clients {
-			if string(c.shown()) != EditorText([]byte(text)) {
+			if string(c.shown()) != editorText([]byte(text)) {
 				t.Fatalf("seed %d: %s shows\n%s\nand the draft is\n%s", seed, c.name, c.shown(), text)
 			}
 			if i := slices.IndexFunc(c.answers, func(m Message) bool { return m.Refusal != nil }); i >= 0 {

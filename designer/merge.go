@@ -163,7 +163,7 @@ func (f fileVersion) savedLike(other fileVersion) []byte {
 	if splice.Newline(f.content) == splice.Newline(other.content) && textStart(f.content) == textStart(other.content) {
 		return f.content
 	}
-	text := strings.ReplaceAll(EditorText(f.content), "\n", splice.Newline(other.content))
+	text := strings.ReplaceAll(editorText(f.content), "\n", splice.Newline(other.content))
 	return slices.Concat(other.content[:textStart(other.content)], []byte(text))
 }
 

@@ -18,8 +18,8 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// EditorText returns a file as the editor holds it: without a byte-order mark, and with "\n" for every line end.
-func EditorText(content []byte) string {
+// editorText returns a file as the editor holds it: without a byte-order mark, and with "\n" for every line end.
+func editorText(content []byte) string {
 	return unixLines(strings.TrimPrefix(string(content), byteOrderMark))
 }
 
@@ -31,7 +31,7 @@ func fileOf(name string, content []byte) File {
 	if !utf8.Valid(content) {
 		return File{Name: name, Size: len(content), Binary: true}
 	}
-	return File{Name: name, Size: len(content), Text: EditorText(content)}
+	return File{Name: name, Size: len(content), Text: editorText(content)}
 }
 
 func textStart(content []byte) int {
@@ -112,7 +112,7 @@ func changeSet(before, after []byte, edits []splice.Edit) []any {
 	}
 	// The edits reach into the byte-order mark, or split or join a CR and an LF.
 	sections = sections[:0]
-	replace(before[textStart(before):], EditorText(after))
+	replace(before[textStart(before):], editorText(after))
 	return sections
 }
 
@@ -152,7 +152,7 @@ func typedEdits(content []byte, changes json.RawMessage) ([]splice.Edit, error) 
 	if err != nil || at != len(content) {
 		return nil, errBadChanges
 	}
-	if EditorText(after) == wanted.String() {
+	if editorText(after) == wanted.String() {
 		return edits, nil
 	}
 	// A lone CR has met an LF, or the text now begins with what would be taken for a byte-order mark.

@@ -41,10 +41,10 @@ func TestEditorsSeeWhatAnyEditDid(t *testing.T) {
 		head, old, now, tail := text.Draw(t, "head"), text.Draw(t, "old"), text.Draw(t, "new"), text.Draw(t, "tail")
 		before, after := []byte(head+old+tail), []byte(head+now+tail)
 		changes := encoded(changeSet(before, after, []splice.Edit{{At: len(head), Old: old, New: now}}))
-		shown := []byte(byteOrderMark + EditorText(before))
+		shown := []byte(byteOrderMark + editorText(before))
 		edits, err := typedEdits(shown, changes)
 		got, _ := splice.Apply(shown, edits)
-		if err != nil || strings.TrimPrefix(string(got), byteOrderMark) != EditorText(after) {
+		if err != nil || strings.TrimPrefix(string(got), byteOrderMark) != editorText(after) {
 			t.Fatalf("%s gives %q: %v", changes, got, err)
 		}
 	})

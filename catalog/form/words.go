@@ -254,7 +254,6 @@ func (f *Field) Display(v any) string {
 // A Line is one labelled value of a summary. A value with parts has Lines in
 // place of Text.
 type Line struct {
-	Name  string // of the input, at the top
 	Label string
 	Text  string
 	Lines []Line
@@ -267,9 +266,7 @@ func (f *Form) Summary(values map[string]any) []Line {
 	scope := newScope(f.root, values)
 	for _, field := range f.Fields {
 		if v := values[field.Name]; v != nil && scope.applies(field) {
-			line := field.line(field.Label, v)
-			line.Name = field.Name
-			lines = append(lines, line)
+			lines = append(lines, field.line(field.Label, v))
 		}
 	}
 	return lines

@@ -13,8 +13,8 @@ import (
 	"libretto/internal/tosca"
 )
 
-// MaxFirst is the number of services that policies may order before one service.
-const MaxFirst = 20
+// maxFirst is the number of services that policies may order before one service.
+const maxFirst = 20
 
 // orderFirst proposes the orders that the plan's policies ask for, one at a
 // time, and plans again with the nodes of each. All are stored together.
@@ -81,8 +81,8 @@ func (s *Services) proposeFirst(ctx context.Context, p *Proposal, order *plan.Or
 	switch {
 	case slices.Contains(ancestors, order.Item):
 		return nil, fault.New(fault.Invalid, "It would have to be ordered before itself.")
-	case len(p.First)+len(ancestors) > MaxFirst:
-		return nil, fault.New(fault.Invalid, "At most %d services can be ordered first.", MaxFirst)
+	case len(p.First)+len(ancestors) > maxFirst:
+		return nil, fault.New(fault.Invalid, "At most %d services can be ordered first.", maxFirst)
 	}
 	source, err := s.Offered(ctx, how.actor, order.Item, "")
 	if err != nil {

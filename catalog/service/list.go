@@ -13,8 +13,8 @@ import (
 	"libretto/internal/target"
 )
 
-// PageSize is the number of services on a page of a list.
-const PageSize = 50
+// pageSize is the number of services on a page of a list.
+const pageSize = 50
 
 // A Filter narrows a list of services.
 type Filter struct {
@@ -30,7 +30,7 @@ type Filter struct {
 
 // List returns a page of services, newest first, and the Before of the next page if there is one.
 func (s *Services) List(ctx context.Context, actor auth.Actor, f Filter) (page []Service, next string, err error) {
-	return s.list(ctx, actor, f, PageSize)
+	return s.list(ctx, actor, f, pageSize)
 }
 
 // All yields every service that a filter lets through, reading a page at a time.

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// MaxKey is the length that an idempotency key may have.
-	MaxKey = 255
-	// RepeatWindow is how long an order without a key is taken for a retry of an identical one.
-	RepeatWindow = 10 * time.Minute
+	// maxKey is the length that an idempotency key may have.
+	maxKey = 255
+	// repeatWindow is how long an order without a key is taken for a retry of an identical one.
+	repeatWindow = 10 * time.Minute
 )
 
 // A request identifies an order or a change, so that sending it again does nothing more.
@@ -27,8 +27,8 @@ type request struct {
 }
 
 func (s *Services) newRequest(actor auth.Actor, key string, content any) (request, error) {
-	if len(key) > MaxKey {
-		return request{}, fault.New(fault.Invalid, "An idempotency key can have at most %d characters.", MaxKey)
+	if len(key) > maxKey {
+		return request{}, fault.New(fault.Invalid, "An idempotency key can have at most %d characters.", maxKey)
 	}
 	text, err := json.Marshal([]any{actor.ID, content})
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Services) earlier(ctx context.Context, actor auth.Actor, req *request) 
 	if err != nil {
 		return nil, err
 	}
-	if req.implied && (found.Revision > 1 || time.Since(found.CreatedAt) > RepeatWindow) {
+	if req.implied && (found.Revision > 1 || time.Since(found.CreatedAt) > repeatWindow) {
 		req.outdated = id
 		return nil, nil
 	}

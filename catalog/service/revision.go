@@ -69,8 +69,8 @@ func (s *Services) revision(ctx context.Context, serviceID string, number int64)
 // HasSecrets reports whether there is anything to reveal.
 func (r *Revision) HasSecrets() bool { return len(r.sealed) > 0 }
 
-// HistoryPage is the number of revisions that History returns at most.
-const HistoryPage = 50
+// historyPage is the number of revisions that History returns at most.
+const historyPage = 50
 
 // History returns a service's revisions below a number (0 for no limit), newest first.
 func (s *Services) History(ctx context.Context, actor auth.Actor, id string, before int64) ([]Entry, error) {
@@ -85,7 +85,7 @@ func (s *Services) History(ctx context.Context, actor auth.Actor, id string, bef
 		var e Entry
 		err := row.Scan(e.fields()...)
 		return e, err
-	}, `SELECT `+entryColumns+` FROM service_revisions WHERE service_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, id, before, HistoryPage)
+	}, `SELECT `+entryColumns+` FROM service_revisions WHERE service_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3`, id, before, historyPage)
 }
 
 // Revision returns a revision of a service, and how it differs from the one before.

@@ -238,7 +238,7 @@ func (s *Services) Results(ctx context.Context, actor auth.Actor, id string, out
 	if _, err := s.Upgrade(ctx, actor, id); err != nil {
 		return nil, "", err
 	}
-	args := store.Args{id, after, PageSize + 1}
+	args := store.Args{id, after, pageSize + 1}
 	query := `
 		SELECT s.id, s.name, t.id, t.name, t.personal, u.from_version, u.outcome, u.detail
 		FROM upgrade_services u JOIN services s ON s.id = u.service_id JOIN teams t ON t.id = s.team_id
@@ -251,7 +251,7 @@ func (s *Services) Results(ctx context.Context, actor auth.Actor, id string, out
 		err := row.Scan(&r.Service, &r.Name, &r.Team.ID, &r.Team.Name, &r.Team.Personal, &r.From, &r.Outcome, &r.Detail)
 		return r, err
 	}, query+` ORDER BY u.service_id LIMIT $3`, args...)
-	page, next := store.Page(page, PageSize, func(r Result) string { return r.Service })
+	page, next := store.Page(page, pageSize, func(r Result) string { return r.Service })
 	return page, next, err
 }
 

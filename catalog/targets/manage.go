@@ -19,7 +19,7 @@ import (
 const (
 	MaxName        = 40
 	MaxDescription = 200
-	MaxCredentials = 256 << 10
+	maxCredentials = 256 << 10
 )
 
 const testTimeout = time.Minute
@@ -78,8 +78,8 @@ func (ts *Targets) adopt(t *Target, s Settings) (faults fault.Fields) {
 	switch given := len(bytes.TrimSpace(s.Credentials)) > 0; {
 	case !given && t.sealed == nil:
 		faults.Add("credentials", "Give the credentials with which Libretto signs in.")
-	case len(s.Credentials) > MaxCredentials:
-		faults.Add("credentials", "Credentials can have at most %d KiB.", MaxCredentials>>10)
+	case len(s.Credentials) > maxCredentials:
+		faults.Add("credentials", "Credentials can have at most %d KiB.", maxCredentials>>10)
 	case given:
 		if _, err := t.Kind.Open(s.Credentials); err != nil {
 			faults.Add("credentials", "%s", fault.Message(err))

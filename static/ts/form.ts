@@ -39,7 +39,7 @@ export function parse(html: string): HTMLElement {
 }
 
 /** Shows why something failed. */
-export function complain(error: unknown): void {
+function complain(error: unknown): void {
   toast(error instanceof Error ? error.message : String(error), "danger");
 }
 

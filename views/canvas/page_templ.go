@@ -102,7 +102,7 @@ func Page(draft designer.Draft, submitted *catalog.Version) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<section id=\"source\" class=\"source\" aria-label=\"Source\"><p id=\"source-name\" class=\"source-name mono truncate\"></p><div id=\"source-editor\" class=\"source-editor\"></div><p id=\"source-binary\" class=\"source-binary muted\" hidden>This file is not text. It is kept as it is.</p></section><section id=\"form-tab\" class=\"designer-form\" aria-label=\"Form\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<section id=\"source\" class=\"source\" aria-label=\"Source\"><p id=\"source-name\" class=\"source-name mono truncate\"></p><div id=\"source-editor\"></div><p id=\"source-binary\" class=\"source-binary muted\" hidden>This file is not text. It is kept as it is.</p></section><section id=\"form-tab\" class=\"designer-form\" aria-label=\"Form\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -255,7 +255,7 @@ func Page(title string, scripts ...string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = AccountMenu().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = accountMenu().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -568,8 +568,8 @@ func navigation(visit Visit) templ.Component {
 	})
 }
 
-// AccountMenu leads to the user's account, the themes and signing out.
-func AccountMenu() templ.Component {
+// accountMenu leads to the user's account, the themes and signing out.
+func accountMenu() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -1,7 +1,7 @@
 import type { Message, Op, Presence, Refusal, Result } from "./protocol";
 import { Signal } from "./signal";
 
-export type ConnectionState = "connecting" | "online" | "offline" | "signed out" | "closed";
+type ConnectionState = "connecting" | "online" | "offline" | "signed out" | "closed";
 
 /** The server's no to an operation. */
 export class Refused extends Error {

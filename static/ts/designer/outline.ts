@@ -35,7 +35,7 @@ export function nodeRanges(state: EditorState): Map<string, Range> {
 }
 
 /** What surrounds a place in the text. It goes by indentation, as text that is being typed seldom parses. */
-export interface Surroundings {
+interface Surroundings {
   /** The keys that lead to it. */
   path: string[];
   /** It is after "key:", and that key ends the path. */

@@ -8,7 +8,7 @@ import type { Op, Point } from "./protocol";
 import { Targets, verdicts } from "./targets";
 
 /** Something that can be added to the canvas. */
-export interface Entry {
+interface Entry {
   label: string;
   type: string;
   /** What the template has to import to know the type. */

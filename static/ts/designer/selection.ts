@@ -3,7 +3,7 @@ import type { Scene } from "./scene";
 import { Signal } from "./signal";
 
 /** Where a selection was made, so that that place does not answer its own change. */
-export type Origin = "canvas" | "source" | "elsewhere";
+type Origin = "canvas" | "source" | "elsewhere";
 
 /** The selection in the template's terms: nodes, or one assignment of a requirement. */
 export interface Selected {

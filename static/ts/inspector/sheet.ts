@@ -2,7 +2,7 @@ import { patch } from "./patch";
 import { parseSubject, type Subject, same } from "./subject";
 
 /** How many changes an editor has had, and up to which of them the server has been told and has answered. */
-export interface Typing {
+interface Typing {
   made: number;
   sent: number;
   answered: number;
