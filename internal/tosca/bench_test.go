@@ -114,3 +114,19 @@ service_template:
 	fmt.Fprintf(text, "    n%d: {type: Step, properties: {total: 0, label: end}}\n", n-1)
 	return tosca.Single("main.yaml", text.Bytes())
 }
+
+// BenchmarkLongChoices checks a list of n entries, each of which must be one of n choices.
+func BenchmarkLongChoices(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		var words bytes.Buffer
+		for i := range n {
+			fmt.Fprintf(&words, "v%d,", i)
+		}
+		text := fmt.Appendf(nil, header20+`service_template:
+  inputs:
+    zones: {type: list, default: [%[1]s], entry_schema: {type: string, validation: {$valid_values: [$value, [%[1]s]]}}}
+  node_templates: {}
+`, words.Bytes())
+		b.Run(fmt.Sprint(n), func(b *testing.B) { benchmarkCheck(b, tosca.Single("main.yaml", text), nil) })
+	}
+}

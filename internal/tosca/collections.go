@@ -160,6 +160,14 @@ type valueSet struct {
 
 func isSimple(v any) bool { return baseOf(v) == StringBase || baseOf(v) == IntegerBase }
 
+// simpleEntries returns the texts and integers of a list, or nothing if a part of it is pending.
+func simpleEntries(list []any) map[any]bool {
+	if _, pending := FirstPending(list); pending {
+		return nil
+	}
+	return setOf(slices.DeleteFunc(slices.Clone(list), func(v any) bool { return !isSimple(v) })).simple
+}
+
 func setOf(list []any) *valueSet {
 	s := &valueSet{all: []any{}, simple: map[any]bool{}}
 	for _, v := range list {
@@ -174,6 +182,9 @@ func setOf(list []any) *valueSet {
 	}
 	return s
 }
+
+// Distinct returns a list without the entries that equal an earlier one.
+func Distinct(list []any) []any { return setOf(list).all }
 
 func (s *valueSet) has(v any) bool {
 	if isSimple(v) {
@@ -197,6 +208,6 @@ func setOperation(intersect bool) func(args []any) (any, error) {
 				result = append(result, list...)
 			}
 		}
-		return setOf(result).all, nil
+		return Distinct(result), nil
 	}
 }

@@ -2,6 +2,8 @@ package tosca
 
 import (
 	"fmt"
+
+	"gopkg.in/yaml.v3"
 )
 
 // An Env answers the functions that look beyond their own arguments. Either
@@ -87,6 +89,9 @@ func (ev evaluator) call(e *Expr) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Func == "valid_values" && e.Args[1].listed != nil && isSimple(args[0]) && e.Args[1].listed()[args[0]] {
+		return true, nil
+	}
 	for _, arg := range args {
 		if p, ok := FirstPending(arg); ok {
 			return Pending{Reason: p.Reason, Term: &Term{Func: e.Func, Args: args, Call: e}}, nil
@@ -109,15 +114,19 @@ func asWritten(e *Expr, v, other any) any {
 	if e.Kind != Constant || e.YAML == nil || base != VersionBase && base != StringBase {
 		return v
 	}
-	if _, isNumber := toFloat(v); isNumber && isScalar(e.YAML) {
-		return e.YAML.Value
-	}
 	if list, ok := v.([]any); ok && isList(e.YAML) && len(list) == len(e.YAML.Content) {
 		texts := make([]any, len(list))
 		for i, entry := range list {
-			texts[i] = asWritten(&Expr{Value: entry, YAML: deref(e.YAML.Content[i])}, entry, other)
+			texts[i] = numberAsWritten(deref(e.YAML.Content[i]), entry)
 		}
 		return texts
+	}
+	return numberAsWritten(e.YAML, v)
+}
+
+func numberAsWritten(n *yaml.Node, v any) any {
+	if _, isNumber := toFloat(v); isNumber && isScalar(n) {
+		return n.Value
 	}
 	return v
 }

@@ -41,6 +41,8 @@ type Expr struct {
 	custom   bool          // a function that only its own implementation can compute
 	open     bool          // it depends on something besides constants
 	schema   *Schema       // what a call is known to give
+	// listed has the texts and integers of a long constant list, which is gathered when it is first searched.
+	listed func() map[any]bool
 }
 
 // Const returns the expression whose value is v.

@@ -3,6 +3,7 @@ package tosca
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"gopkg.in/yaml.v3"
 )
@@ -265,6 +266,9 @@ func folded(e *Expr) *Expr {
 	if constant {
 		e.Value, _ = Eval(e, nil) // constants cannot fail
 		e.Kind, e.Args, e.Keys = Constant, nil, nil
+		if list, _ := e.Value.([]any); len(list) > smallTable {
+			e.listed = sync.OnceValue(func() map[any]bool { return simpleEntries(list) })
+		}
 	}
 	return e
 }
