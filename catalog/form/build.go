@@ -17,10 +17,26 @@ type builder struct {
 	all      []*Field
 	// The fields inside a type are made once, which ends the recursion of a
 	// type that contains itself.
-	groups  map[shared][]*Field
+	groups  map[shared]siblings
 	entries map[shared]*Field
 	// unlinked are the sets of siblings whose conditions are still to be read.
-	unlinked [][]*Field
+	unlinked []siblings
+}
+
+// siblings are the fields of one group.
+type siblings struct {
+	inOrder []*Field
+	byName  map[string]*Field
+}
+
+// siblingsFor returns an empty field for each definition.
+func siblingsFor(defs []*tosca.Property) siblings {
+	s := siblings{make([]*Field, len(defs)), make(map[string]*Field, len(defs))}
+	for i, def := range defs {
+		s.inOrder[i] = &Field{}
+		s.byName[def.Name] = s.inOrder[i]
+	}
+	return s
 }
 
 type shared struct {
@@ -29,7 +45,7 @@ type shared struct {
 }
 
 func newBuilder() *builder {
-	return &builder{groups: map[shared][]*Field{}, entries: map[shared]*Field{}}
+	return &builder{groups: map[shared]siblings{}, entries: map[shared]*Field{}}
 }
 
 func (b *builder) warn(format string, args ...any) {
@@ -37,17 +53,17 @@ func (b *builder) warn(format string, args ...any) {
 }
 
 func (b *builder) root(defs []*tosca.Property) *Field {
-	root := &Field{Control: Group, Required: true, kind: group{}, editor: b.editor}
-	for _, def := range open(defs) {
-		f := &Field{}
-		b.property(f, def, b.tabs.hintsOf(def.Name), false)
+	defs = open(defs)
+	top := siblingsFor(defs)
+	root := &Field{Control: Group, Required: true, Fields: top.inOrder, byName: top.byName, kind: group{}, editor: b.editor}
+	for i, f := range root.Fields {
+		b.property(f, defs[i], b.tabs.hintsOf(defs[i].Name), false)
 		f.Required = f.Required && !b.editor
-		root.Fields = append(root.Fields, f)
 	}
 	if !b.editor {
-		b.link(root.Fields, true)
-		for _, siblings := range b.unlinked {
-			b.link(siblings, false)
+		b.link(top, true)
+		for _, inner := range b.unlinked {
+			b.link(inner, false)
 		}
 		b.spreadSecrets()
 	}
@@ -92,7 +108,8 @@ func (b *builder) schema(f *Field, s *tosca.Schema) {
 	f.readRules(s.Clauses())
 	switch base := s.Base(); {
 	case base == tosca.ComplexBase && s.Type.Properties.Len() > 0:
-		f.Control, f.kind, f.Fields = Group, group{}, b.group(s.Type, f.Secret)
+		inner := b.group(s.Type, f.Secret)
+		f.Control, f.kind, f.Fields, f.byName = Group, group{}, inner.inOrder, inner.byName
 	case base == tosca.MapBase || base == tosca.ComplexBase:
 		f.Control, f.kind, f.Entry = Map, dictionary{}, b.entry(s.Entries(), f.Secret)
 	case base == tosca.ListBase && s.Type.Is("range") && !f.Secret:
@@ -120,21 +137,18 @@ func (b *builder) schema(f *Field, s *tosca.Schema) {
 	}
 }
 
-func (b *builder) group(t *tosca.Type, secret bool) []*Field {
+func (b *builder) group(t *tosca.Type, secret bool) siblings {
 	key := shared{t, secret}
 	if fields, made := b.groups[key]; made {
 		return fields
 	}
 	defs := open(t.Properties.Values())
-	fields := make([]*Field, len(defs))
-	for i := range fields {
-		fields[i] = &Field{}
-	}
+	fields := siblingsFor(defs)
 	b.groups[key] = fields
 	for i, def := range defs {
-		b.property(fields[i], def, tosca.Metadata{}, secret || !b.editor && isToken(t, def))
+		b.property(fields.inOrder[i], def, tosca.Metadata{}, secret || !b.editor && isToken(t, def))
 	}
-	slices.SortStableFunc(fields, byOrder)
+	slices.SortStableFunc(fields.inOrder, byOrder)
 	b.unlinked = append(b.unlinked, fields)
 	return fields
 }
@@ -231,10 +245,14 @@ func (f *Field) limitChoices(values []any) {
 		return
 	}
 	f.Choices = nil
+	var fitting []any
 	for _, v := range values {
-		if typed, fits := f.typed(v); fits && typed != nil && f.choice(typed) < 0 {
-			f.Choices = append(f.Choices, Choice{Value: typed, Label: plainLabel(typed)})
+		if typed, fits := f.typed(v); fits && typed != nil {
+			fitting = append(fitting, typed)
 		}
+	}
+	for _, v := range tosca.Distinct(fitting) {
+		f.Choices = append(f.Choices, Choice{Value: v, Label: plainLabel(v)})
 	}
 	if f.Control == Switch && len(f.Choices) == 2 {
 		f.Choices = nil

@@ -35,7 +35,7 @@ type checker struct {
 	previous map[string]any
 	faults   []mistake
 	faulty   map[string]bool
-	hidden   []path
+	hidden   map[string]bool
 }
 
 type mistake struct {
@@ -43,7 +43,9 @@ type mistake struct {
 	message string
 }
 
-func newChecker(f *Form) *checker { return &checker{form: f, faulty: map[string]bool{}} }
+func newChecker(f *Form) *checker {
+	return &checker{form: f, faulty: map[string]bool{}, hidden: map[string]bool{}}
+}
 
 func (c *checker) result(values map[string]any) (map[string]any, error) {
 	var fields fault.Fields
@@ -126,7 +128,7 @@ func (c *checker) run(given map[string]any, preset *Preset) map[string]any {
 		at := path{f.Name}
 		v, ok := values[f.Name]
 		switch {
-		case c.isHidden(at) && (ok || f.Needed()):
+		case f.When != nil && c.hidden[at.key()] && (ok || f.Needed()):
 			typed[f.Name] = v
 		case ok:
 			v, violations := tosca.Convert(v, f.Schema, values)
@@ -140,19 +142,23 @@ func (c *checker) run(given map[string]any, preset *Preset) map[string]any {
 		}
 	}
 	c.rules(typed)
-	slices.SortStableFunc(c.faults, func(a, b mistake) int { return c.position(a) - c.position(b) })
+	c.sortFaults()
 	if root.editor {
 		return accepted
 	}
 	return typed
 }
 
-func (c *checker) position(m mistake) int {
-	return slices.IndexFunc(c.form.Fields, func(f *Field) bool { return f.Name == m.at[0] })
-}
-
-func (c *checker) isHidden(at path) bool {
-	return slices.ContainsFunc(c.hidden, func(p path) bool { return slices.Equal(p, at) })
+// sortFaults puts the faults in the order of the inputs, after those about unknown ones.
+func (c *checker) sortFaults() {
+	if len(c.faults) < 2 {
+		return
+	}
+	place := make(map[any]int, len(c.form.Fields))
+	for i, f := range c.form.Fields {
+		place[f.Name] = i + 1
+	}
+	slices.SortStableFunc(c.faults, func(a, b mistake) int { return place[a.at[0]] - place[b.at[0]] })
 }
 
 // rules checks the rules across fields, but not those that rest on a field

@@ -34,8 +34,9 @@ func (c *Condition) holds(env tosca.Env) bool {
 }
 
 // link reads the conditions among siblings.
-func (b *builder) link(siblings []*Field, top bool) {
-	for _, f := range siblings {
+func (b *builder) link(fields siblings, top bool) {
+	read := map[*Field]bool{} // by some condition; no other field can close a cycle
+	for _, f := range fields.inOrder {
 		source := f.hints.Get(HintWhen).Text()
 		if top {
 			source = cmp.Or(source, b.tabs.hintsOf(f.Name).Get("enabled_by").Text())
@@ -43,11 +44,16 @@ func (b *builder) link(siblings []*Field, top bool) {
 		if source == "" {
 			continue
 		}
-		when, err := parseCondition(source, siblings)
-		switch {
-		case err != nil:
+		when, err := parseCondition(source, fields.byName)
+		if err != nil {
 			b.warn("The condition of %s cannot be read: %v.", f.Name, err)
-		case when.leadsTo(f, map[*Field]bool{}):
+			continue
+		}
+		for _, other := range when.fields {
+			read[other] = true
+		}
+		switch {
+		case read[f] && slices.Contains(when.Deciders(), f):
 			b.warn("The condition of %s depends on %[1]s itself.", f.Name)
 		case !top && f.Needed():
 			b.warn("%s cannot have a condition, as its data type requires it.", f.Name)
@@ -57,23 +63,30 @@ func (b *builder) link(siblings []*Field, top bool) {
 	}
 }
 
-func (c *Condition) leadsTo(target *Field, seen map[*Field]bool) bool {
-	return c != nil && slices.ContainsFunc(c.fields, func(f *Field) bool {
-		if seen[f] {
-			return false
+// Deciders returns the fields that the condition reads, and those that decide whether they are shown. c may be nil.
+func (c *Condition) Deciders() []*Field {
+	var all []*Field
+	seen := map[*Field]bool{}
+	for queue := []*Condition{c}; len(queue) > 0; queue = queue[1:] {
+		if queue[0] == nil {
+			continue
 		}
-		seen[f] = true
-		return f == target || f.When.leadsTo(target, seen)
-	})
+		for _, f := range queue[0].fields {
+			if !seen[f] {
+				seen[f], all, queue = true, append(all, f), append(queue, f.When)
+			}
+		}
+	}
+	return all
 }
 
 func (b *builder) rules(hint tosca.Metadata, root *Field) []*Rule {
 	var rules []*Rule
 	for i, entry := range hint.List() {
-		check, err := parseCondition(cmp.Or(entry.Text(), entry.Get("check").Text()), root.Fields)
+		check, err := parseCondition(cmp.Or(entry.Text(), entry.Get("check").Text()), root.byName)
 		var when *Condition
 		if source := entry.Get("when").Text(); err == nil && source != "" {
-			when, err = parseCondition(source, root.Fields)
+			when, err = parseCondition(source, root.byName)
 		}
 		if err != nil {
 			b.warn("Rule %d cannot be read: %v.", i+1, err)
@@ -93,7 +106,9 @@ func (b *builder) rules(hint tosca.Metadata, root *Field) []*Rule {
 }
 
 // Condition reads a condition on the form's inputs.
-func (f *Form) Condition(source string) (*Condition, error) { return parseCondition(source, f.Fields) }
+func (f *Form) Condition(source string) (*Condition, error) {
+	return parseCondition(source, f.root.byName)
+}
 
 var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"[^"]*"|'[^']*'|[=!<>]+|[\[\](),]|[^\s=!<>\[\](),]+`)
@@ -109,7 +124,7 @@ const maxTokens = 1000
 //	test = "not" test | "(" any ")" | NAME [OPERATOR operand | "in" "[" value {"," value} "]"]
 type parser struct {
 	tokens   []string
-	siblings []*Field
+	siblings map[string]*Field
 	used     []*Field
 	err      error
 }
@@ -120,7 +135,7 @@ type phrase struct {
 	text string
 }
 
-func parseCondition(source string, siblings []*Field) (*Condition, error) {
+func parseCondition(source string, siblings map[string]*Field) (*Condition, error) {
 	p := &parser{tokens: tokenPattern().FindAllString(source, maxTokens+1), siblings: siblings}
 	if len(p.tokens) > maxTokens {
 		return nil, fmt.Errorf("it has more than %d words", maxTokens)
@@ -242,13 +257,11 @@ func (p *parser) among(f *Field) phrase {
 
 // name takes the next token if it names a field.
 func (p *parser) name() *Field {
-	for _, f := range p.siblings {
-		if p.take(f.Name) {
-			p.used = append(p.used, f)
-			return f
-		}
+	f := p.siblings[p.tokens[0]]
+	if f != nil {
+		p.tokens, p.used = p.tokens[1:], append(p.used, f)
 	}
-	return nil
+	return f
 }
 
 // operand reads another field or a value. One of f's choices is a value even

@@ -61,7 +61,8 @@ type Field struct {
 	Fields []*Field // of a Group
 	Entry  *Field   // of a List or a Map, and of a Range that is a list
 
-	kind kind
+	kind   kind
+	byName map[string]*Field // Fields
 	// hinted holds the constraints that hints add to Schema's.
 	hinted      []*tosca.Expr
 	holdsSecret bool
@@ -117,12 +118,7 @@ func (f *Field) Units() []string {
 	return names
 }
 
-func (f *Field) field(name string) *Field {
-	if i := slices.IndexFunc(f.Fields, func(inner *Field) bool { return inner.Name == name }); i >= 0 {
-		return f.Fields[i]
-	}
-	return nil
-}
+func (f *Field) field(name string) *Field { return f.byName[name] }
 
 // inside returns the field of one part of f's value, or nil.
 func (f *Field) inside(part any) *Field {

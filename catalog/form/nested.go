@@ -82,7 +82,7 @@ func (group) accept(c *checker, f *Field, at path, v any) any {
 		here := at.to(inner.Name)
 		switch {
 		case !scope.applies(inner):
-			c.hidden = append(c.hidden, here)
+			c.hidden[here.key()] = true
 			if c.strict && v != nil {
 				c.value(inner, here, v) // dropped, but held to the JSON Schema like any other
 			}

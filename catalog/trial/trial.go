@@ -17,12 +17,16 @@ import (
 )
 
 // budget is the number of nodes that one run plans in all, so that a large template gets fewer trials.
-const budget = 100_000
+// Checking so many inputs takes as long as planning a node, and counts as one.
+const (
+	budget        = 100_000
+	inputsPerNode = 2
+)
 
 // A Report says how the trials went.
 type Report struct {
 	Tried    int       `json:"tried"`
-	Skipped  int       `json:"skipped,omitempty" doc:"Trials that were left out because the plans are large."`
+	Skipped  int       `json:"skipped,omitempty" doc:"Trials that were left out because the template is large."`
 	Failures []Failure `json:"failures,omitempty"`
 }
 
@@ -49,6 +53,7 @@ func (f Failure) Order() string {
 type trial struct {
 	Failure // what to report, apart from the problem
 	values  map[string]any
+	varied  *form.Field // set where the form has yet to be asked whether it takes the values
 }
 
 // Run tries one value at a time. Required inputs without a default stay
@@ -61,6 +66,12 @@ func Run(ctx context.Context, request plan.Request, f *form.Form) (Report, error
 		if left <= 0 {
 			report.Skipped++
 			continue
+		}
+		if t.varied != nil {
+			checks, taken := t.reveal(f)
+			if left -= checks * len(f.Fields) / inputsPerNode; !taken {
+				continue
+			}
 		}
 		report.Tried++
 		request.Inputs = t.values
@@ -98,38 +109,34 @@ func (r *Report) add(f Failure) {
 func trials(f *form.Form) []trial {
 	all := []trial{{}}
 	for _, preset := range f.Presets {
-		all = append(all, trial{Failure{Preset: preset.Name}, preset.Values})
+		all = append(all, trial{Failure: Failure{Preset: preset.Name}, values: preset.Values})
 	}
 	for _, field := range f.Fields {
 		for _, v := range variations(field, field.Default) {
-			values, ok := accept(f, field, v.value)
-			if !ok {
-				continue
-			}
 			name := strings.Join(append([]string{field.Name}, v.path...), ".")
-			all = append(all, trial{Failure{Input: name, Value: v.words}, values})
+			all = append(all, trial{Failure{Input: name, Value: v.words}, map[string]any{field.Name: tosca.Plain(v.value)}, field})
 		}
 	}
 	return all
 }
 
-// accept returns an order with the value in it, if the form takes one. A field
-// that a condition hides is tried with a value of another field that reveals it.
-func accept(f *form.Form, field *form.Field, value any) (map[string]any, bool) {
-	values := map[string]any{field.Name: tosca.Plain(value)}
-	if f.Asks(field, values) {
-		return values, takes(f, values)
+// reveal reports whether the form takes the trial's values, and how often it had to be asked. To a
+// field that a condition hides it adds a value of another field that reveals it.
+func (t *trial) reveal(f *form.Form) (checks int, taken bool) {
+	if f.Asks(t.varied, t.values) {
+		return 1, takes(f, t.values)
 	}
-	for _, other := range f.Fields {
+	for _, other := range t.varied.When.Deciders() {
 		for _, edge := range edges(other) {
 			revealing := map[string]any{other.Name: tosca.Plain(edge)}
-			maps.Copy(revealing, values)
-			if f.Asks(field, revealing) && takes(f, revealing) {
-				return revealing, true
+			maps.Copy(revealing, t.values)
+			if checks++; f.Asks(t.varied, revealing) && takes(f, revealing) {
+				t.values = revealing
+				return checks, true
 			}
 		}
 	}
-	return nil, false
+	return checks, false
 }
 
 // takes reports whether the form finds no fault but the lack of required inputs.

@@ -1,7 +1,9 @@
 package trial
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"libretto/catalog/form"
@@ -61,5 +63,24 @@ func TestRun(t *testing.T) {
 	}
 	if want := []string{"huge=", "workers=64", "tier=tin", "port=0", "tuning.level=9"}; !slices.Equal(got, want) {
 		t.Errorf("got %+v, want failures for %v", report, want)
+	}
+}
+
+// BenchmarkManyInputs builds and tries a form in which each input's condition reads the one before it.
+func BenchmarkManyInputs(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		var text strings.Builder
+		text.WriteString("tosca_definitions_version: tosca_2_0\nservice_template:\n  node_templates: {}\n  inputs:\n    i0: {type: integer, default: 1}\n")
+		for i := range n {
+			fmt.Fprintf(&text, "    i%d: {type: integer, default: 1, metadata: {when: i%d == 1}}\n", i+1, i)
+		}
+		template := tosca.Check(tosca.Single("main.yaml", []byte(text.String())), tosca.Options{})
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Run(b.Context(), plan.Request{Template: template, Trial: true}, form.New(template)); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
