@@ -247,6 +247,45 @@ func BenchmarkArrangeTangle(b *testing.B) {
 	}
 }
 
+// crowd is a hub with spokes that all point at it.
+func crowd(spokes int) *Picture {
+	p := &Picture{Nodes: []*Node{{ID: "hub"}}}
+	for i := range spokes {
+		p.Nodes = append(p.Nodes, &Node{ID: fmt.Sprint("spoke", i)})
+		p.Edges = append(p.Edges, &Edge{From: fmt.Sprint("spoke", i), To: "hub"})
+	}
+	return p
+}
+
+// crowdings are the saved positions with which a crowd's cards all want the same place.
+func crowdings(spokes int) map[string]Positions {
+	hub, piled := Positions{"hub": {}}, Positions{}
+	for _, n := range crowd(spokes).Nodes {
+		piled[n.ID] = hub["hub"]
+	}
+	return map[string]Positions{"beside": hub, "piled": piled}
+}
+
+func TestCardsThatFindNoRoomNearbyGoBelow(t *testing.T) {
+	for _, saved := range crowdings(200) {
+		p := crowd(200)
+		p.Arrange(saved, nil)
+		checkGeometry(t, p)
+	}
+}
+
+func BenchmarkArrangeCrowd(b *testing.B) {
+	for _, spokes := range []int{1000, 10_000} {
+		for name, saved := range crowdings(spokes) {
+			b.Run(fmt.Sprint(name, "/", spokes), func(b *testing.B) {
+				for b.Loop() {
+					crowd(spokes).Arrange(saved, nil)
+				}
+			})
+		}
+	}
+}
+
 func TestNearlyLevelArrowJoinsTheOthers(t *testing.T) {
 	p := &Picture{
 		Nodes: []*Node{{ID: "a"}, {ID: "b"}, {ID: "log"}},

@@ -24,8 +24,10 @@ const arrowRoom = 56
 // placeRest places the guests of host that have no place yet, and moves apart those that overlap.
 func placeRest(host *box, space spacing) {
 	placed := slices.DeleteFunc(slices.Clone(host.guests), func(b *box) bool { return !b.placed })
-	separate(placed, space)
-	placed = placeBesideNeighbours(host.links, placed, space)
+	if len(placed) > 0 {
+		placeBesideNeighbours(host.links, separate(placed, space), space)
+		placed = slices.DeleteFunc(slices.Clone(host.guests), func(b *box) bool { return !b.placed })
+	}
 
 	rest := slices.DeleteFunc(slices.Clone(host.guests), func(b *box) bool { return b.placed })
 	if len(rest) == 0 {
@@ -48,8 +50,9 @@ func placeRest(host *box, space spacing) {
 }
 
 // separate pushes each card that covers an earlier one to the right or down, whichever is shorter.
-// Those with a saved position come first, and then those nearest the top left.
-func separate(boxes []*box, space spacing) {
+// Those with a saved position come first, and then those nearest the top left. A card that finds no
+// room nearby loses its place.
+func separate(boxes []*box, space spacing) *floor {
 	slices.SortStableFunc(boxes, func(a, b *box) int {
 		switch {
 		case a.Pinned == b.Pinned:
@@ -59,65 +62,56 @@ func separate(boxes []*box, space spacing) {
 		}
 		return 1
 	})
-	for i, b := range boxes {
-		for other := covered(b.rect, boxes[:i]); other != nil; other = covered(b.rect, boxes[:i]) {
-			right, down := other.rect.Right()-b.rect.X, other.rect.Bottom()-b.rect.Y
+	taken := &floor{}
+	for _, b := range boxes {
+		b.rect, b.placed = taken.dodge(b.rect, 0, func(r *Rect, other Rect) {
+			right, down := other.Right()-r.X, other.Bottom()-r.Y
 			// The gaps are narrower than a layout's own, so that a push dies away after a few cards.
 			if right < down {
-				b.rect.X += right + space.columns*3/2
+				r.X += right + space.columns*3/2
 			} else {
-				b.rect.Y += down + min(space.rows, clearance)
+				r.Y += down + min(space.rows, clearance)
 			}
+		})
+		if b.placed {
+			taken.add(b.rect)
+		}
+	}
+	return taken
+}
+
+// placeBesideNeighbours puts each new card that is connected to a placed one beside it, in the arrow's
+// direction, if there is room nearby.
+func placeBesideNeighbours(links []link, taken *floor, space spacing) {
+	waiting := map[*box][]link{} // links between new cards, which count again once one end has a place
+	for queue := slices.Clip(links); len(queue) > 0; queue = queue[1:] {
+		l := queue[0]
+		if l.from.placed == l.to.placed {
+			if !l.from.placed {
+				waiting[l.from], waiting[l.to] = append(waiting[l.from], l), append(waiting[l.to], l)
+			}
+			continue
+		}
+		b, at := l.to, Point{l.from.rect.Right() + l.gap(), l.from.rect.Y + l.drop()}
+		if l.to.placed {
+			b, at = l.from, Point{l.to.rect.X - l.gap() - l.from.rect.W, l.to.rect.Y - l.drop()}
+		}
+		b.rect.moveTo(at)
+		if b.rect, b.placed = nearestFreeRow(b.rect, taken, space.rows); b.placed {
+			taken.add(b.rect)
+			queue = append(queue, waiting[b]...)
 		}
 	}
 }
 
-// covered returns a box that rect overlaps or touches.
-func covered(rect Rect, boxes []*box) *box {
-	rect = rect.Grow(1)
-	for _, b := range boxes {
-		if rect.overlaps(b.rect) {
-			return b
-		}
+// nearestFreeRow moves a rectangle up or down to where it covers nothing.
+func nearestFreeRow(from Rect, taken *floor, gap int) (Rect, bool) {
+	up, upIsFree := taken.dodge(from, gap/2, func(r *Rect, other Rect) { r.Y = other.Y - gap - r.H })
+	down, downIsFree := taken.dodge(from, gap/2, func(r *Rect, other Rect) { r.Y = other.Bottom() + gap })
+	if upIsFree && (!downIsFree || from.Y-up.Y < down.Y-from.Y) {
+		return up, true
 	}
-	return nil
-}
-
-// placeBesideNeighbours puts each new card that is connected to a placed one beside it, in the arrow's direction.
-func placeBesideNeighbours(links []link, placed []*box, space spacing) []*box {
-	for progress := len(placed) > 0; progress; {
-		progress = false
-		for _, l := range links {
-			if l.from.placed == l.to.placed {
-				continue
-			}
-			b, at := l.to, Point{l.from.rect.Right() + l.gap(), l.from.rect.Y + l.drop()}
-			if l.to.placed {
-				b, at = l.from, Point{l.to.rect.X - l.gap() - l.from.rect.W, l.to.rect.Y - l.drop()}
-			}
-			b.put(at)
-			slideToFreeRow(b, placed, space.rows)
-			placed = append(placed, b)
-			progress = true
-		}
-	}
-	return placed
-}
-
-// slideToFreeRow moves b up or down to the nearest place where it covers nothing.
-func slideToFreeRow(b *box, others []*box, gap int) {
-	up, down := b.rect, b.rect
-	for other := covered(up.Grow(gap/2), others); other != nil; other = covered(up.Grow(gap/2), others) {
-		up.Y = other.rect.Y - gap - up.H
-	}
-	for other := covered(down.Grow(gap/2), others); other != nil; other = covered(down.Grow(gap/2), others) {
-		down.Y = other.rect.Bottom() + gap
-	}
-	if b.rect.Y-up.Y < down.Y-b.rect.Y {
-		b.rect = up
-	} else {
-		b.rect = down
-	}
+	return down, downIsFree
 }
 
 // gap is the distance between the link's cards that leaves room for its label.
