@@ -137,6 +137,7 @@ type editor struct {
 	op    Op
 	check Checker
 	doc   *splice.Doc
+	index splice.Index // of t
 	out   Outcome
 	// failure holds the first writes to doc that went wrong, so that each need not be tested.
 	failure error
@@ -145,7 +146,7 @@ type editor struct {
 }
 
 func newEditor(state State, t *tosca.Template, op Op, check Checker) *editor {
-	e := &editor{State: state, t: t, op: op, check: check}
+	e := &editor{State: state, t: t, op: op, check: check, index: splice.Index{}}
 	e.out.Change = Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
 	return e
 }
@@ -199,7 +200,7 @@ func (e *editor) try(err error) {
 	}
 }
 
-func (e *editor) get(path splice.Path) *yaml.Node { return splice.Get(e.t.Root, path...) }
+func (e *editor) get(path splice.Path) *yaml.Node { return e.index.Get(e.t.Root, path...) }
 
 func (e *editor) set(path splice.Path, value *yaml.Node) { e.try(e.doc.Set(path, value)) }
 

@@ -158,12 +158,17 @@ func (s State) IsAt(node string, p *Point) bool {
 
 // Between returns the change from one state to another, in whole lines.
 func Between(before, after State) Change {
+	return difference(before, after, func(_ string, old, now []byte) []splice.Edit { return splice.Diff(old, now) })
+}
+
+// difference asks edits about each file that both states have, with different contents.
+func difference(before, after State, edits func(name string, old, now []byte) []splice.Edit) Change {
 	c := Change{Files: map[string]FileChange{}, Positions: map[string]Swap[*Point]{}}
 	for name, old := range before.Bundle.Files {
 		if now, kept := after.Bundle.Files[name]; !kept {
 			c.Files[name] = removal(old)
 		} else if !bytes.Equal(old, now) {
-			c.Files[name] = FileChange{Edits: splice.Diff(old, now)}
+			c.Files[name] = FileChange{Edits: edits(name, old, now)}
 		}
 	}
 	for name, now := range after.Bundle.Files {
@@ -193,13 +198,11 @@ func removal(content []byte) FileChange {
 
 // then returns one change for first and second, which lead from before through between to after.
 func then(before State, first Change, between State, second Change, after State) Change {
-	whole := Between(before, after)
-	for name, file := range whole.Files {
+	return difference(before, after, func(name string, old, now []byte) []splice.Edit {
 		text, stayed := between.Bundle.Files[name]
-		isText := utf8.Valid(before.Bundle.Files[name]) && utf8.Valid(after.Bundle.Files[name])
-		if stayed && isText && !file.Created && !file.Removed {
-			whole.Files[name] = FileChange{Edits: splice.Compose(first.Files[name].Edits, text, second.Files[name].Edits)}
+		if !stayed || !utf8.Valid(old) || !utf8.Valid(now) {
+			return splice.Diff(old, now)
 		}
-	}
-	return whole
+		return splice.Compose(first.Files[name].Edits, text, second.Files[name].Edits)
+	})
 }

@@ -38,9 +38,24 @@ func (e *editor) deleteWithReferences(to tosca.Referent, names map[string]bool, 
 // lossesNote names what a deletion takes along, other than arrows, whose going is plain to see.
 func lossesNote(deleted, dependents []splice.Path) string {
 	const mostNamed = 4
+	gone := make(map[string]bool, len(deleted))
+	for _, path := range deleted {
+		gone[pathKey(path)] = true
+	}
+	isInsideDeleted := func(path splice.Path) bool {
+		for ; len(path) > 0; path = path.Parent() {
+			if gone[pathKey(path)] {
+				return true
+			}
+		}
+		return false
+	}
 	var losses []string
 	for _, path := range dependents {
-		if len(path) < 3 || path[len(path)-2] == "requirements" || slices.ContainsFunc(deleted, path.HasPrefix) {
+		if len(losses) > mostNamed {
+			break
+		}
+		if len(path) < 3 || path[len(path)-2] == "requirements" || isInsideDeleted(path) {
 			continue
 		}
 		loss := "part of the " + strings.ReplaceAll(fmt.Sprint(path[1]), "_", " ")
@@ -52,7 +67,7 @@ func lossesNote(deleted, dependents []splice.Path) string {
 		case path[1] == "node_templates":
 			loss = fmt.Sprint(path[len(path)-1], " of ", path[2])
 		}
-		if len(losses) <= mostNamed && !slices.Contains(losses, loss) {
+		if !slices.Contains(losses, loss) {
 			losses = append(losses, loss)
 		}
 	}
@@ -141,11 +156,15 @@ func (e *editor) dependent(path splice.Path) splice.Path {
 // bridgeSteps lets the workflow steps that led to a doomed step lead to those that came after it.
 func (e *editor) bridgeSteps(doomed []splice.Path) {
 	workflows := sectionOf(e.t, KindWorkflow)
+	doomedSteps := map[[2]any]bool{} // by workflow and step
+	for _, path := range doomed {
+		if n := len(workflows); len(path) == n+3 && path.HasPrefix(workflows) && path[n+1] == "steps" {
+			doomedSteps[[2]any{path[n], path[n+2]}] = true
+		}
+	}
 	for name, workflow := range e.t.Workflows.All() {
 		steps := workflows.To(name, "steps")
-		isDoomed := func(step string) bool {
-			return slices.ContainsFunc(doomed, func(path splice.Path) bool { return slices.Equal(path, steps.To(step)) })
-		}
+		isDoomed := func(step string) bool { return doomedSteps[[2]any{name, step}] }
 		for stepName, step := range workflow.Steps.All() {
 			for key, next := range map[string][]string{"on_success": step.OnSuccess, "on_failure": step.OnFailure} {
 				if !isDoomed(stepName) && slices.ContainsFunc(next, isDoomed) {

@@ -65,8 +65,12 @@ func (e *editor) sameGrammar(source *tosca.Template) bool {
 func (e *editor) bringDefinitions(source *tosca.Template) error {
 	nodes := splice.Get(source.Root, sectionOf(source, KindNode)...)
 	needsImports := false
+	known := map[string]bool{}
+	for _, named := range e.t.Types(tosca.NodeType) {
+		known[named.Type.ID] = true
+	}
 	for _, n := range source.Nodes.Values() {
-		if n.Type != nil && e.typeName(n.Type) != "" {
+		if n.Type != nil && known[n.Type.ID] {
 			continue
 		}
 		if !e.sameGrammar(source) {

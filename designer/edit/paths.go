@@ -156,21 +156,29 @@ func (e *editor) remove(paths ...splice.Path) {
 		grown = false
 		doomed := map[string]map[any]bool{}
 		for _, path := range paths {
-			parent := fmt.Sprintf("%q", path.Parent())
+			parent := pathKey(path.Parent())
 			if doomed[parent] == nil {
 				doomed[parent] = map[any]bool{}
 			}
 			doomed[parent][path[len(path)-1]] = e.get(path) != nil
 		}
+		emptied := map[string]bool{}
 		for i, path := range paths {
 			parent := path.Parent()
-			if isSection(parent) && e.allDoomed(parent, doomed[fmt.Sprintf("%q", parent)]) {
+			key := pathKey(parent)
+			if _, known := emptied[key]; !known {
+				emptied[key] = isSection(parent) && e.allDoomed(parent, doomed[key])
+			}
+			if emptied[key] {
 				paths[i], grown = parent, true
 			}
 		}
 	}
 	e.try(e.doc.Delete(paths...))
 }
+
+// pathKey makes a path fit to be the key of a map.
+func pathKey(path splice.Path) string { return fmt.Sprintf("%q", []any(path)) }
 
 func (e *editor) allDoomed(parent splice.Path, doomed map[any]bool) bool {
 	n := e.doc.Find(parent)

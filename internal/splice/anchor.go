@@ -18,7 +18,7 @@ func (d *Doc) Shared(path Path) bool {
 		if len(d.users(n, key)) > 0 {
 			return true
 		}
-		holder, i := locate(n, key)
+		holder, i := d.index.locate(n, key)
 		if holder == nil {
 			return false
 		}
@@ -108,7 +108,7 @@ func (d *Doc) descend(path Path, replacing bool) (s spot, rest Path, err error) 
 		if err := d.unshare(s.node, key); err != nil {
 			return s, nil, err
 		}
-		holder, i := locate(s.node, key)
+		holder, i := d.index.locate(s.node, key)
 		switch {
 		case holder == nil:
 			return s, path[depth:], nil
@@ -141,7 +141,7 @@ func (d *Doc) reachEntry(path Path) (spot, error) {
 	if d.stale(path) {
 		return spot{}, errAgain
 	}
-	if len(path) == 0 || Get(d.root, path...) == nil {
+	if len(path) == 0 || d.index.Get(d.root, path...) == nil {
 		return spot{}, fmt.Errorf("there is no %s", path)
 	}
 	key := path[len(path)-1]
@@ -149,12 +149,10 @@ func (d *Doc) reachEntry(path Path) (spot, error) {
 	if err != nil {
 		return s, err
 	}
-	holder, i := locate(s.node, key)
-	merged := slices.ContainsFunc(layers(s.node), func(layer *yaml.Node) bool {
-		return layer != s.node && indexOf(layer, key) >= 0
-	})
+	holder, i := d.index.locate(s.node, key)
+	merged, _ := d.index.locateMerged(s.node, key)
 	switch {
-	case merged && !d.Everywhere:
+	case merged != nil && !d.Everywhere:
 		return s, again(d.expandMerge(s))
 	case holder != s.node:
 		if s, err = d.spotOf(holder); err != nil {

@@ -21,7 +21,7 @@ func (d *Doc) set(path Path, value *yaml.Node) error {
 	if err := d.refresh(path); err != nil {
 		return err
 	}
-	old := Get(d.root, path...)
+	old := d.index.Get(d.root, path...)
 	switch {
 	case Equal(value, old):
 		return nil
@@ -134,7 +134,7 @@ func (d *Doc) Delete(paths ...Path) error {
 			if d.stale(path) {
 				return errAgain
 			}
-			if len(path) == 0 || Get(d.root, path...) == nil {
+			if len(path) == 0 || d.index.Get(d.root, path...) == nil {
 				continue
 			}
 			s, err := d.reachEntry(path)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -48,6 +49,7 @@ type Doc struct {
 
 	source
 	root    *yaml.Node
+	index   Index
 	learned *style
 	made    []Edit // from the first text to the one that root was parsed from
 	pending []Edit
@@ -87,7 +89,7 @@ func New(text []byte, root *yaml.Node) *Doc {
 }
 
 func (d *Doc) load(text []byte, root *yaml.Node) {
-	d.source, d.root = source{text: text}, root
+	d.source, d.root, d.index = source{text: text}, root, Index{}
 	d.pending, d.aliases = nil, nil
 	d.outdated, d.reshaped, d.holding = map[*yaml.Node]bool{}, map[*yaml.Node]bool{}, map[*yaml.Node]bool{}
 }
@@ -103,7 +105,7 @@ func (d *Doc) Find(path Path) *yaml.Node {
 	if err := d.refresh(path); err != nil {
 		return nil
 	}
-	return Get(d.root, path...)
+	return d.index.Get(d.root, path...)
 }
 
 // refresh parses the text again if the pending edits have changed what is at path.
@@ -120,9 +122,9 @@ func (d *Doc) stale(path Path) bool {
 	}
 	n := d.root
 	for _, key := range path {
-		holder, i := locate(n, key)
+		holder, i := d.index.locate(n, key)
 		if holder != n || n == nil {
-			return n == nil || d.reshaped[n] || len(layers(n)) > 1
+			return n == nil || d.reshaped[n] || len(d.index.merged(n)) > 0
 		}
 		if d.reshaped[n] && n.Kind == yaml.SequenceNode || d.outdated[valueAt(n, i)] {
 			return true
@@ -186,10 +188,10 @@ func (d *Doc) record(edits []Edit) error {
 	}
 	for _, e := range edits {
 		if e.Old != e.New {
-			d.pending = append(d.pending, e)
+			i := sort.Search(len(d.pending), func(i int) bool { return compareEdits(d.pending[i], e) > 0 })
+			d.pending = slices.Insert(d.pending, i, e)
 		}
 	}
-	sortEdits(d.pending)
 	return nil
 }
 

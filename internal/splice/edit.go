@@ -177,8 +177,8 @@ func remainder(e Edit, others []Edit, shift int) []Edit {
 	return pieces
 }
 
-func sortEdits(edits []Edit) {
-	slices.SortStableFunc(edits, func(a, b Edit) int {
-		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.End(), b.End()))
-	})
+func sortEdits(edits []Edit) { slices.SortStableFunc(edits, compareEdits) }
+
+func compareEdits(a, b Edit) int {
+	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.End(), b.End()))
 }

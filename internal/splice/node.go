@@ -105,19 +105,6 @@ func Resolve(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// Get returns the node at path below n, through aliases and merges, or nil.
-func Get(n *yaml.Node, path ...any) *yaml.Node {
-	n = Resolve(n)
-	for _, key := range path {
-		holder, i := locate(n, key)
-		if holder == nil {
-			return nil
-		}
-		n = Resolve(valueAt(holder, i))
-	}
-	return n
-}
-
 // Entries yields the keys and values of a mapping, those that it merges included.
 func Entries(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
@@ -171,45 +158,6 @@ func layers(n *yaml.Node) []*yaml.Node {
 	}
 	visit(n)
 	return all
-}
-
-// locate finds a key or position in n. The holder is n, a mapping that n merges, or nil.
-func locate(n *yaml.Node, key any) (holder *yaml.Node, i int) {
-	if n == nil {
-		return nil, 0
-	}
-	if i := indexOf(n, key); i >= 0 {
-		return n, i
-	}
-	for _, layer := range layers(n) {
-		if i := indexOf(layer, key); i >= 0 {
-			return layer, i
-		}
-	}
-	return nil, 0
-}
-
-// indexOf is the place of a key or position among n's own entries, or -1.
-func indexOf(n *yaml.Node, key any) int {
-	switch n.Kind {
-	case yaml.SequenceNode:
-		if i, ok := key.(int); ok && i >= 0 && i < len(n.Content) {
-			return i
-		}
-	case yaml.MappingNode:
-		name, found := fmt.Sprint(key), -1
-		// Of a key that is given twice, the first that has a value counts.
-		for i := range size(n) {
-			if keyAt(n, i) != name {
-				continue
-			}
-			if found = i; !isOmitted(valueAt(n, i)) {
-				break
-			}
-		}
-		return found
-	}
-	return -1
 }
 
 // Copy returns a deep copy of n with its aliases and merges expanded, and no anchors.

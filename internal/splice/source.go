@@ -14,7 +14,11 @@ const byteOrderMark = "\uFEFF"
 type source struct {
 	text  []byte
 	lines []int
+	// strides has, for each long line that was asked about, the offset of every stride-th column.
+	strides map[int][]int
 }
+
+const stride = 256
 
 // breakLen is the length of the line break at i, as yaml.v3 counts breaks, or 0.
 func (s *source) breakLen(i int) int {
@@ -58,8 +62,31 @@ func (s *source) start(n *yaml.Node) int {
 	for len(s.lines) < n.Line {
 		s.lines = append(s.lines, s.nextLine(s.lines[len(s.lines)-1]))
 	}
-	i := s.lines[n.Line-1]
-	for range n.Column - 1 {
+	from, column := s.lines[n.Line-1], n.Column-1
+	if column >= stride {
+		from = s.strideOf(n.Line, column/stride)
+	}
+	return s.advance(from, column%stride)
+}
+
+// strideOf spares a file that is all on one line, as JSON often is, a count from its start for each node.
+func (s *source) strideOf(line, n int) int {
+	if s.strides == nil {
+		s.strides = map[int][]int{}
+	}
+	known := s.strides[line]
+	if known == nil {
+		known = []int{s.lines[line-1]}
+	}
+	for len(known) <= n {
+		known = append(known, s.advance(known[len(known)-1], stride))
+	}
+	s.strides[line] = known
+	return known[n]
+}
+
+func (s *source) advance(i, characters int) int {
+	for range characters {
 		_, size := utf8.DecodeRune(s.text[i:])
 		i += size
 	}
@@ -113,10 +140,19 @@ func (s *source) skipSpace(i int) int {
 	}
 }
 
-func (s *source) beginsLine(i int) bool { return s.skipBlanks(s.lineStart(i)) == i }
+// blanksBefore is the start of the blanks that end at i.
+func (s *source) blanksBefore(i int) int { return len(bytes.TrimRight(s.text[:i], " \t")) }
+
+func (s *source) beginsLine(i int) bool {
+	start := s.blanksBefore(i)
+	return s.skipBlanks(i) == i && (start == s.origin() || start > 0 && (s.text[start-1] == '\n' || s.text[start-1] == '\r'))
+}
 
 // blank reports whether only blanks follow i on its line.
-func (s *source) blank(i int) bool { return s.skipBlanks(i) == s.lineEnd(i) }
+func (s *source) blank(i int) bool {
+	i = s.skipBlanks(i)
+	return i >= len(s.text) || s.breakLen(i) > 0
+}
 
 // endsLine reports whether at most a comment follows i on its line.
 func (s *source) endsLine(i int) bool { return s.blank(i) || s.at(s.skipBlanks(i)) == '#' }
@@ -251,8 +287,8 @@ func (s *source) entryStart(n *yaml.Node, i int) int {
 		return s.skipSpace(s.entryEnd(n, i-1))
 	}
 	key := s.start(n.Content[2*i])
-	if first := s.skipBlanks(s.lineStart(key)); s.at(first) == '?' && s.skipBlanks(first+1) == key {
-		return first
+	if mark := s.blanksBefore(key) - 1; mark >= 0 && s.text[mark] == '?' && s.beginsLine(mark) {
+		return mark
 	}
 	return key
 }

@@ -128,7 +128,7 @@ func (d *Doc) extend(s spot, more *yaml.Node, position int) error {
 		return fmt.Errorf("%s is not a map", s.path)
 	}
 	for key := range Entries(more) {
-		if indexOf(n, key) >= 0 {
+		if d.index.indexOf(n, key) >= 0 {
 			return fmt.Errorf("%s has a key %q already", s.path, key)
 		}
 	}
