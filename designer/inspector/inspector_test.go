@@ -1,6 +1,7 @@
 package inspector_test
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -335,5 +336,27 @@ func TestLookingAtCorpusFilesChangesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestManyAssignmentsOfferTheirChoicesOnTheirOwnPanels(t *testing.T) {
+	const count = 30
+	var uses, nodes strings.Builder
+	for i := range count {
+		fmt.Fprintf(&uses, "        - dependency: n%d\n", i)
+		fmt.Fprintf(&nodes, "    n%d: {type: Compute}\n", i)
+	}
+	s := start(t, "tosca_definitions_version: tosca_simple_yaml_1_3\ntopology_template:\n  node_templates:\n"+nodes.String()+
+		"    hub:\n      type: Compute\n      requirements:\n"+uses.String())
+	options := func(index int) []inspector.Option {
+		return s.editor(fmt.Sprint("requirement dependency ", index)).Inputs[0].Options
+	}
+	s.show(edit.KindNode, "hub")
+	if row, next := options(3), options(count); len(row) != 3 || row[1].Label != "n3" || len(next) != count+2 {
+		t.Errorf("a row offers %v, and the next free one %d choices", row, len(next))
+	}
+	s.subject = *s.editor("requirement dependency 3").Buttons[0].Then
+	if own := options(3); len(own) != count+2 {
+		t.Errorf("its own panel offers %d choices", len(own))
 	}
 }

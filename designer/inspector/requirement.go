@@ -38,24 +38,35 @@ func (a assignment) subject() Subject {
 
 // isCounted reports whether this is the assignment whose matches the planner
 // previews: the first of its name that is dangling.
-func (a assignment) isCounted() bool {
-	return a.index == slices.IndexFunc(assignments(a.node, a.name), func(other assignment) bool { return other.Target == nil })
+func (a assignment) isCounted() bool { return a.index == firstDangling(assignments(a.node, a.name)) }
+
+func firstDangling(all []assignment) int {
+	return slices.IndexFunc(all, func(a assignment) bool { return a.Target == nil })
 }
+
+// mostWithChoices is how many assignments of one requirement each offer every node that fits. Where
+// there are more, the panel would grow with their square, so each offers those on its own panel only.
+const mostWithChoices = 20
 
 func (d Draft) requirements(n *tosca.Node) *Section {
 	section := &Section{Title: "Requirements", Empty: "This type needs no other node."}
 	for name, def := range n.Type.Requirements.All() {
 		all := assignments(n, name)
+		counted, many := firstDangling(all), len(all) > mostWithChoices
 		if int64(len(all)) < def.Count.Max {
 			all = append(all, assignment{node: n, name: name, index: len(all)})
 		}
 		for _, a := range all {
-			editor := d.target(a, name)
+			candidates := d.Nodes.Values()
+			if many && a.Requirement != nil {
+				candidates = nil
+			}
+			editor := d.target(a, name, candidates)
 			if a.Requirement != nil {
 				editor.Buttons = []Button{{Label: "Details of " + name, Icon: "chevron-right", Then: new(a.subject())}}
 			}
 			section.Editors = append(section.Editors, editor)
-			if a.isCounted() {
+			if a.index == counted {
 				section.Editors = append(section.Editors, d.matches(n, name))
 			}
 		}
@@ -69,8 +80,8 @@ const (
 	nodePrefix    = "node:"
 )
 
-// target chooses what fulfils a requirement, among the nodes that can.
-func (d Draft) target(a assignment, label string) *Editor {
+// target chooses what fulfils a requirement, among the candidates that can.
+func (d Draft) target(a assignment, label string, candidates []*tosca.Node) *Editor {
 	present, blank := "", "Not connected"
 	switch {
 	case a.Requirement == nil && a.index > 0:
@@ -81,9 +92,12 @@ func (d Draft) target(a assignment, label string) *Editor {
 		present = fromInventory
 	}
 	choices := []Option{{"", blank}}
-	for name, n := range d.Nodes.All() {
-		if nodePrefix+name == present || n != a.node && a.fits(n.Type) {
-			choices = append(choices, Option{nodePrefix + name, name})
+	if name, connected := strings.CutPrefix(present, nodePrefix); connected && !slices.Contains(candidates, a.Target) {
+		choices = append(choices, Option{present, name})
+	}
+	for _, n := range candidates {
+		if nodePrefix+n.Name == present || n != a.node && a.fits(n.Type) {
+			choices = append(choices, Option{nodePrefix + n.Name, n.Name})
 		}
 	}
 	choices = append(choices, Option{fromInventory, "From the inventory"})
@@ -125,7 +139,7 @@ func (d Draft) requirementPanel(s Subject) *Panel {
 	panel := &Panel{
 		Icon: "spline", Title: a.name, Subtitle: "Requirement",
 		Back: new(nodeSubject(n)), Buttons: []Button{disconnect},
-		Sections: []*Section{{Editors: []*Editor{d.target(a, "Fulfilled by")}}},
+		Sections: []*Section{{Editors: []*Editor{d.target(a, "Fulfilled by", d.Nodes.Values())}}},
 	}
 	panel.Sections[0].Editors[0].Note = a.Def.Description
 	if a.Target == nil {
