@@ -81,6 +81,16 @@ func split(users []account.User, team auth.Team) (members []account.User, others
 	return members, others
 }
 
+func teamSizes(users []account.User) map[string]int {
+	sizes := map[string]int{}
+	for _, user := range users {
+		for _, team := range user.Teams {
+			sizes[team.ID]++
+		}
+	}
+	return sizes
+}
+
 func renameHelp(members []account.User, team auth.Team) string {
 	if slices.ContainsFunc(members, func(u account.User) bool { return u.ProvidedTeam(team.ID) }) {
 		return "Single sign-on finds this team by its name. If you rename it, change --oidc-team too."
