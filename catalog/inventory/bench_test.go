@@ -54,6 +54,7 @@ func BenchmarkBudgetSelection(b *testing.B) {
 		{"common", region, recent, "", 1},
 		{"least_allocated", recent, is("greater_than", "price", "1.0"), "{by: least_allocated}", 1},
 		{"no_match", recent, is("less_than", "version", `"12.0"`), "", 0},
+		{"one_of_two", "{$or: [" + is("equal", "label", "l999998") + ", " + is("less_than", "price", "0.0") + "]}", is("greater_than", "price", "0.0"), "", 1},
 		{"one_match", is("equal", "label", "l999998"), is("greater_than", "price", "0.0"), "", 1},
 	}
 	for _, c := range cases {

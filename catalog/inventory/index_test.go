@@ -120,8 +120,13 @@ func (d dice) clause() string {
 		operand = "[" + operand + ", " + d.pick(domains[property]...) + "]"
 	}
 	clause := fmt.Sprintf("{$%s: [$get_property: [SELF, %s], %s]}", op, path, operand)
-	if d.IntN(8) == 0 {
+	switch d.IntN(12) {
+	case 0:
 		return "{$not: [" + clause + "]}"
+	case 1, 2, 3:
+		return "{$or: [" + clause + ", " + d.clause() + "]}"
+	case 4:
+		return "{$and: [" + clause + ", " + d.clause() + "]}"
 	}
 	return clause
 }

@@ -35,7 +35,9 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	demands := demandsOf(q, targets)
 	slots := best.slots()
 	for _, d := range demands {
-		slots = append(slots, d.slots...)
+		for _, way := range d {
+			slots = append(slots, way.slot)
+		}
 	}
 	t := &sh.table
 	t.mu.Lock()
@@ -50,8 +52,8 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	}
 	for _, d := range demands {
 		var anyOf test
-		for _, slot := range d.slots {
-			anyOf = append(anyOf, d.judge(t.values[slot]))
+		for _, way := range d {
+			anyOf = append(anyOf, way.judge(t.values[way.slot]))
 		}
 		tests = append(tests, anyOf)
 	}
@@ -76,17 +78,20 @@ func (inv *Inventory) searchShape(ctx context.Context, sh *shape, tick int64, te
 	return nil
 }
 
-// A demand must hold for the value in at least one of its slots.
-type demand struct {
-	slots []plan.Slot
+// A demand must be met in at least one of its ways.
+type demand []way
+
+// A way is something that may hold for the value in one slot.
+type way struct {
+	slot  plan.Slot
 	holds func(value any) bool
 	equal any // the one value for which it holds, or nil
 }
 
 // judge looks text up, as a column may have a million names to compare it with.
-func (d demand) judge(c *column) *judge {
-	j := newJudge(c, d.holds)
-	if text, isText := d.equal.(string); isText && !c.typed {
+func (w way) judge(c *column) *judge {
+	j := newJudge(c, w.holds)
+	if text, isText := w.equal.(string); isText && !c.typed {
 		for code := range j.verdicts {
 			j.verdicts[code] = failed
 		}
@@ -98,31 +103,39 @@ func (d demand) judge(c *column) *judge {
 	return j
 }
 
-func demandsOf(q plan.Query, targets []string) []demand {
-	slotsOf := func(capabilities []string, property string) []plan.Slot {
-		slots := make([]plan.Slot, len(capabilities))
-		for i, name := range capabilities {
-			slots[i] = plan.Slot{Capability: name, Property: property}
-		}
-		return slots
+// in returns the demand that w holds for a property of any of the capabilities.
+func (w way) in(capabilities []string, property string) demand {
+	d := make(demand, len(capabilities))
+	for i, name := range capabilities {
+		w.slot = plan.Slot{Capability: name, Property: property}
+		d[i] = w
 	}
+	return d
+}
+
+func demandsOf(q plan.Query, targets []string) []demand {
 	var demands []demand
-	for _, c := range q.Conditions {
-		capabilities := []string{c.Capability}
-		if c.Capability == plan.Targeted {
-			capabilities = targets
-		}
-		d := demand{slots: slotsOf(capabilities, c.Property), holds: func(v any) bool { return v != nil && meets(v, c) }}
-		if c.Op == "equal" {
-			d.equal = c.Value
+	for _, anyOf := range q.Conditions {
+		var d demand
+		for _, c := range anyOf {
+			capabilities := []string{c.Capability}
+			if c.Capability == plan.Targeted {
+				capabilities = targets
+			}
+			w := way{holds: func(v any) bool { return v != nil && meets(v, c) }}
+			if c.Op == "equal" {
+				w.equal = c.Value
+			}
+			d = append(d, w.in(capabilities, c.Property)...)
 		}
 		demands = append(demands, d)
 	}
 	for property, amount := range q.Allocate {
-		demands = append(demands, demand{slots: slotsOf(append([]string{""}, targets...), property), holds: func(v any) bool {
+		w := way{holds: func(v any) bool {
 			capacity, ok := plan.Amount(v)
 			return ok && plan.Fits(amount, capacity)
-		}})
+		}}
+		demands = append(demands, w.in(append([]string{""}, targets...), property))
 	}
 	return demands
 }

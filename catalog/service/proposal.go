@@ -60,6 +60,8 @@ type planning struct {
 	findOnly bool
 	// keptOnly allows no building blocks but those of keep.
 	keptOnly bool
+	// terse is for a plan that nobody will read; see plan.Request.
+	terse bool
 }
 
 // plan completes a proposal whose source and inputs are settled.
@@ -71,7 +73,7 @@ func (s *Services) plan(ctx context.Context, p *Proposal, how planning) error {
 	}
 	req := plan.Request{
 		Template: source.Template, Inputs: p.wanted.inputs, Secret: source.Form.HoldsSecret,
-		Inventory: p.view, Substitutes: substitutes, Choices: how.choices, Keep: how.keep,
+		Inventory: p.view, Substitutes: substitutes, Choices: how.choices, Keep: how.keep, Terse: how.terse,
 	}
 	if p.wanted.plan, err = explainedPlan(ctx, req); err != nil {
 		return err

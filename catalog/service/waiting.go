@@ -17,6 +17,7 @@ import (
 func (s *Services) resumeWaiting(ctx context.Context) {
 	var swept time.Time
 	var sweptTick int64
+	var heldUp bool // a service had what it needs, or might have, and could not go on
 	for pause := time.Duration(0); ; {
 		select {
 		case <-ctx.Done():
@@ -25,9 +26,9 @@ func (s *Services) resumeWaiting(ctx context.Context) {
 		}
 		began := time.Now()
 		tick, err := s.inventory.Tick(ctx)
-		// What held a service back may also have been its target, or an error.
-		if err == nil && (tick != sweptTick || time.Since(swept) > lookAgain) {
-			swept, sweptTick, err = began, tick, s.resumeAll(ctx)
+		if err == nil && (tick != sweptTick || heldUp && time.Since(swept) > lookAgain) {
+			swept, sweptTick = began, tick
+			heldUp, err = s.resumeAll(ctx)
 		}
 		logs.Failure(ctx, "waiting services are held up", err)
 		// However many wait, they take little of a processor.
@@ -36,15 +37,20 @@ func (s *Services) resumeWaiting(ctx context.Context) {
 }
 
 // resumeAll tries each waiting service, the oldest first.
-func (s *Services) resumeAll(ctx context.Context) error {
+func (s *Services) resumeAll(ctx context.Context) (heldUp bool, err error) {
 	ids, err := store.Column[string](ctx, s.db, `SELECT id FROM services WHERE state = $1 ORDER BY id`, string(target.Waiting))
+	heldUp = err != nil
 	for _, id := range ids {
+		failure := s.resume(ctx, id)
+		if failure == nil || errors.Is(failure, errStays) {
+			continue
+		}
 		// A refusal is for the service's team, whose page leads to it.
-		if failure := s.resume(ctx, id); fault.IsFailure(failure) && !errors.Is(failure, errStays) {
+		if heldUp = true; fault.IsFailure(failure) {
 			err = failure
 		}
 	}
-	return err
+	return heldUp, err
 }
 
 var errStays = errors.New("the service stays as it is")
@@ -59,13 +65,17 @@ func (s *Services) resume(ctx context.Context, id string) error {
 		if found.State != target.Waiting {
 			return nil, errStays
 		}
-		// Unlike a refresh, this keeps the building blocks that the team has seen.
-		p, err := s.propose(ctx, found, Change{Kind: KindInputs}, nil, planning{actor: asMember(actor, found.Team)})
-		if err != nil {
-			return nil, err
-		}
-		if p.Plan().Waits() {
-			return nil, errStays
+		// Most go on waiting, and a terse plan finds that out sooner.
+		var p *Proposal
+		for _, terse := range []bool{true, false} {
+			// Unlike a refresh, this keeps the building blocks that the team has seen.
+			p, err = s.propose(ctx, found, Change{Kind: KindInputs}, nil, planning{actor: asMember(actor, found.Team), terse: terse})
+			if err != nil {
+				return nil, err
+			}
+			if p.Plan().Waits() {
+				return nil, errStays
+			}
 		}
 		p.kind, p.note = KindRefresh, "Went on, as what it waited for exists now"
 		return p, nil

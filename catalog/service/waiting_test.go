@@ -14,7 +14,8 @@ func TestWaitingServicesGoOnOnceAndInTurn(t *testing.T) {
 	w.publish("patient", "1.0.0", "app.yaml", "when_too_few: fail", "when_too_few: wait")
 	first, second := w.order(w.ann, "patient", "first", nil), w.order(w.ann, "patient", "second", nil)
 	stranger := w.order(w.bob, "patient", "stranger", nil)
-	w.ok(w.resumeAll(t.Context()))
+	_, err := w.resumeAll(t.Context())
+	w.ok(err)
 	w.equal(fmt.Sprint(w.get(first).State, " ", w.get(first).Revision), "waiting 1")
 	listed, _, err := w.inventory.List(t.Context(), w.ann, inventory.Filter{})
 	w.ok(err)
@@ -27,7 +28,7 @@ func TestWaitingServicesGoOnOnceAndInTurn(t *testing.T) {
 		w.restart()
 		replica := w.Services
 		replicas.Go(func() {
-			if err := replica.resumeAll(t.Context()); err != nil {
+			if _, err := replica.resumeAll(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})

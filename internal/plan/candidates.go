@@ -187,7 +187,7 @@ func (s *search) takeFromInventory() error {
 			s.selection.More = true
 		}
 	}
-	if s.explains || !s.satisfied() {
+	if s.explains || !s.satisfied() && !s.req.Terse {
 		return s.findMisses()
 	}
 	return nil

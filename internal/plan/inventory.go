@@ -26,8 +26,8 @@ type Query struct {
 	// NodeType and CapabilityType are IDs of types, and CapabilityName is a
 	// capability's name. Each may be empty.
 	NodeType, CapabilityType, CapabilityName string
-	// Conditions must all hold.
-	Conditions []Condition
+	// Conditions has lists of alternatives. One of each list must hold.
+	Conditions [][]Condition
 	// Allocate has, by property, the amounts that must still be free. The
 	// property is one of the targeted capability, or else of the node.
 	Allocate map[string]float64

@@ -27,16 +27,42 @@ func (s *search) indexQuery() (Query, error) {
 			}
 		}
 	}
-	for _, written := range tosca.Rules(s.filters...) {
-		rule, _ := f.bind(written.Clause)
-		if rule.Op == "" || rule.Op == "matches" || rule.Length {
-			continue
-		}
-		if condition, ok := s.condition(rule); ok {
-			q.Conditions = append(q.Conditions, condition)
+	q.Conditions = s.conditions(f, s.filters...)
+	return q, nil
+}
+
+// conditions returns what follows from all of the clauses, in the form of Query.Conditions.
+func (s *search) conditions(f *frame, clauses ...*tosca.Expr) [][]Condition {
+	var all [][]Condition
+	for _, written := range tosca.Rules(clauses...) {
+		if anyOf := s.alternatives(f, written.Clause); anyOf != nil {
+			all = append(all, anyOf)
 		}
 	}
-	return q, nil
+	return all
+}
+
+// alternatives returns conditions of which one holds wherever the clause does, or nil if it knows of none.
+func (s *search) alternatives(f *frame, clause *tosca.Expr) []Condition {
+	if clause.Func == "or" {
+		var anyOf []Condition
+		for _, branch := range clause.Args {
+			implied := s.conditions(f, branch)
+			if len(implied) == 0 {
+				return nil
+			}
+			anyOf = append(anyOf, implied[0]...)
+		}
+		return anyOf
+	}
+	rule, _ := f.bind(clause)
+	if rule.Op == "" || rule.Op == "matches" || rule.Length {
+		return nil
+	}
+	if condition, ok := s.condition(rule); ok {
+		return []Condition{condition}
+	}
+	return nil
 }
 
 func (s *search) condition(rule tosca.Rule) (Condition, bool) {

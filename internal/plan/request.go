@@ -42,6 +42,8 @@ type Request struct {
 	// Trial plans as far as it can without a full order: an input that lacks
 	// a value is pending, and a selection that finds too few waits.
 	Trial bool
+	// Terse lists no further matches and no near misses. Finding them takes longer than the choice itself.
+	Terse bool
 }
 
 // A Substitute is a valid template with a substitution mapping. Of several

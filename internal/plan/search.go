@@ -39,7 +39,7 @@ const maxExplained = 100
 
 func (p *planner) newSearch(source *instance, nodeType *tosca.Type, selection *Selection) *search {
 	s := &search{planner: p, source: source, nodeType: nodeType, selection: selection,
-		taken: map[*instance]bool{}, explains: len(p.plan.Selections) < maxExplained}
+		taken: map[*instance]bool{}, explains: !p.req.Terse && len(p.plan.Selections) < maxExplained}
 	if nodeType != nil {
 		s.query.NodeType, selection.Wants = nodeType.ID, nodeType.ShortName()
 	}

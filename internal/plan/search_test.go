@@ -263,7 +263,7 @@ func TestAnIndexIsAskedForLittle(t *testing.T) {
 	if len(s.Matches) != plan.MaxMatches || !s.More {
 		t.Errorf("got %d matches, and More is %v", len(s.Matches), s.More)
 	}
-	wantText(t, index.queries, "[{Db Access  [{ version greater_or_equal 15.0} { region equal eu}] map[room:1e+09] []} {Db Access  [] map[] []}]")
+	wantText(t, index.queries, "[{Db Access  [[{ version greater_or_equal 15.0}] [{ region equal eu}]] map[room:1e+09] []} {Db Access  [] map[] []}]")
 }
 
 func TestPreview(t *testing.T) {
