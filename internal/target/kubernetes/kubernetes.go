@@ -63,7 +63,7 @@ type object struct {
 	Reads []string `json:"reads,omitempty"`
 	After []string `json:"after,omitempty"`
 	// Mounted is set for a claim that pods of the service use.
-	Mounted bool `json:"mounted,omitempty"`
+	Mounted bool `json:"mounted,omitzero"`
 }
 
 func objectsOf(t *target.Translation) ([]*object, error) {

@@ -1,9 +1,12 @@
 package kubernetes
 
 import (
-	"encoding/json"
+	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"libretto/internal/plan"
 	"libretto/internal/target"
@@ -77,7 +80,10 @@ func (Kind) Translate(req target.Request) (*target.Translation, error) {
 	for _, o := range objects {
 		encodeSecret(o.Manifest)
 	}
-	translation.Private, err = json.Marshal(objects)
+	// encoding/json would take as long over the manifests as all the phases together.
+	private := bytes.NewBuffer(make([]byte, 0, len(translation.Document)*5/4))
+	err = json.MarshalWrite(private, objects, json.Deterministic(true), json.FormatNilMapAsNull(true), json.FormatNilSliceAsNull(true), jsontext.AllowInvalidUTF8(true))
+	translation.Private = private.Bytes()
 	return translation, err
 }
 
