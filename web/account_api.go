@@ -26,7 +26,7 @@ type teamName struct {
 
 type tokenRequest struct {
 	Label string `json:"label,omitempty"`
-	Days  *int   `json:"days,omitempty" doc:"The days after which it expires: by default 90, and with 0 never."`
+	Days  *int   `json:"days,omitempty" doc:"The days after which it expires: by default 90, and with 0 never. It expires no later than the token that makes it."`
 }
 
 type tokenSecret struct {

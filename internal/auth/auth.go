@@ -35,6 +35,8 @@ type Actor struct {
 	Name  string `json:"name"`
 	Role  Role   `json:"role"`
 	Teams []Team `json:"teams"` // shared teams by name, then the personal one
+	// Credential is the digest of the API token with which they act, if they do.
+	Credential string `json:"-"`
 }
 
 // SystemID is the id of the System user and of its team.

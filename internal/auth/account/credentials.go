@@ -85,7 +85,11 @@ func holder(ctx context.Context, q store.Querier, kind Kind, secret string) (aut
 	if err != nil || len(users) == 0 || users[0].Lapsed() {
 		return auth.Actor{}, err
 	}
-	return users[0].actor(), nil
+	actor := users[0].actor()
+	if kind == APIToken {
+		actor.Credential = digest(secret)
+	}
+	return actor, nil
 }
 
 // SignOut ends a session.
@@ -116,6 +120,7 @@ func (a *Accounts) Managed(ctx context.Context, actor auth.Actor, userID string)
 }
 
 // AddToken makes an API token that acts as the user, and returns its secret. With 0 days it does not expire.
+// One that is made with a token expires no later than that.
 func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label string, days int) (string, error) {
 	user, err := a.Managed(ctx, actor, userID)
 	label = cmp.Or(strings.TrimSpace(label), "Unnamed")
@@ -136,9 +141,26 @@ func (a *Accounts) AddToken(ctx context.Context, actor auth.Actor, userID, label
 		if secret, err = issue(ctx, tx, APIToken, userID, label, time.Duration(days)*24*time.Hour); err != nil {
 			return err
 		}
+		if err := endWithMaker(ctx, tx, secret, actor); err != nil {
+			return err
+		}
 		return audit.Record(ctx, tx, actor, audit.Event{Action: "token.add", Subject: user.Name, Link: user.Link(), Detail: label})
 	})
 	return secret, err
+}
+
+// endWithMaker keeps a token from outlasting its time by making another.
+func endWithMaker(ctx context.Context, tx *store.Tx, secret string, maker auth.Actor) error {
+	if maker.Credential == "" {
+		return nil
+	}
+	end, err := store.Value[*time.Time](ctx, tx, `SELECT expires_at FROM credentials WHERE digest = $1`, maker.Credential)
+	if store.IsMissing(err) {
+		return fault.New(fault.Unauthenticated, "This token has been revoked.")
+	} else if err != nil || end == nil {
+		return err
+	}
+	return tx.Exec(ctx, `UPDATE credentials SET expires_at = $1 WHERE digest = $2 AND (expires_at IS NULL OR expires_at > $1)`, *end, digest(secret))
 }
 
 // Tokens lists a user's API tokens, newest first.
