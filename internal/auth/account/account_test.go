@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"libretto/internal/audit"
 	"libretto/internal/auth"
@@ -32,9 +33,12 @@ func change(t *testing.T, db *store.DB, statement string, args ...any) {
 }
 
 func TestSetupLinkCreatesOneAdmin(t *testing.T) {
-	accounts, ctx := account.New(storetest.Open(t)), t.Context()
+	db := storetest.Open(t)
+	accounts, ctx := account.New(db), t.Context()
 	stale := must(accounts.NewSetupLink(ctx))
+	change(t, db, `UPDATE credentials SET created_at = $1`, store.Now().Add(-2*time.Hour))
 	link := must(accounts.NewSetupLink(ctx))
+	ofAnotherReplica := must(accounts.NewSetupLink(ctx))
 	if _, err := accounts.SetUp(ctx, stale, "ada", password); !fault.Is(err, fault.NotFound) {
 		t.Errorf("the link of an earlier start gave %v", err)
 	}
@@ -45,12 +49,12 @@ func TestSetupLinkCreatesOneAdmin(t *testing.T) {
 		t.Error("the link serves as a session")
 	}
 	var wg sync.WaitGroup
-	for _, name := range []string{"ada", "bob"} {
+	for name, link := range map[string]string{"ada": link, "bob": link, "cleo": ofAnotherReplica} {
 		wg.Go(func() { _, _ = accounts.SetUp(ctx, link, name, password) })
 	}
 	wg.Wait()
 	if users := must(accounts.Users(ctx, auth.System())); len(users) != 1 || users[0].Role != auth.Admin {
-		t.Errorf("two uses of the link made %+v", users)
+		t.Errorf("three uses of the links made %+v", users)
 	}
 	if must(accounts.NewSetupLink(ctx)) != "" {
 		t.Error("there is a link although there is an admin")
@@ -99,6 +103,24 @@ func TestPasswordLinkWorksOnce(t *testing.T) {
 		t.Errorf("the second use gave %v", err)
 	}
 	must(accounts.SignIn(ctx, account.Client{}, "cleo", password))
+}
+
+func TestATokenLastsNoLongerThanItsMaker(t *testing.T) {
+	db, ctx := storetest.Open(t), t.Context()
+	accounts := account.New(db)
+	ada := authtest.User(t, db, "ada", auth.Admin)
+	for i, c := range []struct{ maker, asked, want int }{{7, 0, 7}, {7, 30, 7}, {7, 2, 2}, {0, 30, 30}, {0, 0, 0}} {
+		maker := must(accounts.Authenticate(ctx, account.APIToken, must(accounts.AddToken(ctx, ada, ada.ID, "", c.maker))))
+		user := authtest.User(t, db, fmt.Sprint("script", i), auth.Consumer)
+		must(accounts.AddToken(ctx, maker, user.ID, "", c.asked))
+		made, days := must(accounts.Tokens(ctx, ada, user.ID))[0], 0
+		if made.ExpiresAt != nil {
+			days = int(made.ExpiresAt.Sub(made.CreatedAt).Round(24*time.Hour).Hours()) / 24
+		}
+		if days != c.want {
+			t.Errorf("a token for %d days asked for %d, and got %d; want %d", c.maker, c.asked, days, c.want)
+		}
+	}
 }
 
 func TestTokensEnd(t *testing.T) {

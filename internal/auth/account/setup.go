@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"time"
 
 	"libretto/internal/auth"
 	"libretto/internal/fault"
@@ -18,13 +19,16 @@ func hasAdmin(ctx context.Context, q store.Querier) (bool, error) {
 	return auth.OthersWithRole(ctx, q, auth.System(), auth.Admin)
 }
 
-// NewSetupLink returns the secret of the one link that creates the first admin, or "" if there is an admin.
+// NewSetupLink returns the secret of a link that creates the first admin, or "" if there is an admin.
+// It ends earlier links, but for those of the last hour: replicas that start together each print their own.
 func (a *Accounts) NewSetupLink(ctx context.Context) (secret string, err error) {
 	err = a.db.Write(ctx, func(tx *store.Tx) error {
-		if err := revokeAll(ctx, tx, auth.SystemID, setupLink); err != nil {
+		if exists, err := hasAdmin(ctx, tx); err != nil {
 			return err
+		} else if exists {
+			return revokeAll(ctx, tx, auth.SystemID, setupLink)
 		}
-		if exists, err := hasAdmin(ctx, tx); exists || err != nil {
+		if err := tx.Exec(ctx, `DELETE FROM credentials WHERE kind = $1 AND created_at < $2`, setupLink, store.Now().Add(-time.Hour)); err != nil {
 			return err
 		}
 		secret, err = issue(ctx, tx, setupLink, auth.SystemID, "", 0)
