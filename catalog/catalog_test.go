@@ -292,6 +292,11 @@ func TestHiddenItemsStayHidden(t *testing.T) {
 		if counted != sees || fault.Is(missing, fault.NotFound) == sees || (len(offered) == 1) != substitutes {
 			t.Errorf("%s finds %+v, opens with %v, and has %d substitutes", actor.Name, found, missing, len(offered))
 		}
+		for _, r := range offered {
+			if called := r.AsSubstitute().String(); called != r.Item.Name+" 1.0.0" {
+				t.Errorf("a plan calls %q %q", r.Item.Name, called)
+			}
+		}
 	}
 	f.ok(f.SetAudience(ctx, f.designer, "vm", catalog.Audience{Teams: []string{"finance"}}))
 	check(member, true, true)

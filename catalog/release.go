@@ -222,7 +222,8 @@ func (c *Catalog) PlanRequest(ctx context.Context, actor auth.Actor, content *Co
 
 // AsSubstitute returns the release as a plan takes it.
 func (r *Release) AsSubstitute() plan.Substitute {
-	return plan.Substitute{Source: plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Version: r.Version.Number}, Template: r.Template}
+	source := plan.Source{ID: r.Version.ID, Name: r.Item.Slug, Title: r.Version.Listing.Name, Version: r.Version.Number}
+	return plan.Substitute{Source: source, Template: r.Template}
 }
 
 // Icon returns a version's own icon, without reading the rest of its content.

@@ -8,6 +8,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -228,12 +229,13 @@ type Substitution struct {
 
 // A Source says where a substitute comes from.
 type Source struct {
-	ID      string `json:"id,omitempty"` // the caller's own
-	Name    string `json:"name"`         // an item's slug, or a file's name
+	ID      string `json:"id,omitempty"`    // the caller's own
+	Name    string `json:"name"`            // an item's slug, or a file's name
+	Title   string `json:"title,omitempty"` // what people call it, if not Name
 	Version string `json:"version,omitempty"`
 }
 
-func (s Source) String() string { return strings.TrimSpace(s.Name + " " + s.Version) }
+func (s Source) String() string { return strings.TrimSpace(cmp.Or(s.Title, s.Name) + " " + s.Version) }
 
 // A Rejection says why a substitute of the right type was not chosen.
 type Rejection struct {

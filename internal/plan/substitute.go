@@ -33,7 +33,7 @@ func (p *planner) substitute(inst *instance, last bool) (bool, error) {
 			chosen, record.Chosen = inner, candidate.Source
 			continue
 		case record.Chosen.Name == p.kept.substitutes[inst.id].Name:
-			objection = "it fits too, but the service uses " + record.Chosen.Name + " already"
+			objection = "it fits too, but the service uses " + record.Chosen.String() + " already"
 		default:
 			objection = "it fits too, but " + record.Chosen.String() + " comes first"
 		}

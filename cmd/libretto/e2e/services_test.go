@@ -60,7 +60,7 @@ func TestVPNThroughItsLife(t *testing.T) {
 	page.Fill("label=Shared secret", password)
 	inspectForConsumer(t, page, "order-form")
 	page.Follow("text=Review")
-	showsAll(t, page, "#choices", "firewall-small")
+	showsAll(t, page, "#choices", "Firewall on one server")
 	inspectForConsumer(t, page, "order-summary")
 	page.Follow("button[value=confirm]")
 
@@ -76,7 +76,7 @@ func TestVPNThroughItsLife(t *testing.T) {
 	page.Follow("text=Change settings")
 	page.Fill("label=Throughput in Mbit/s", "5000")
 	page.Follow("text=Review")
-	showsAll(t, page, "#difference", "5000", "firewall-large")
+	showsAll(t, page, "#difference", "5000", "Firewall cluster")
 	inspectForConsumer(t, page, "change-summary")
 	page.Follow("button[value=confirm]")
 
@@ -84,7 +84,7 @@ func TestVPNThroughItsLife(t *testing.T) {
 	inspectForConsumer(t, page, "history")
 	page.Follow("text=Roll back to this")
 	page.Follow("button[value=confirm]")
-	showsAll(t, page, "#choices", "firewall-small")
+	showsAll(t, page, "#choices", "Firewall on one server")
 
 	for _, path := range []string{"", "/parts", "/change", "/history/2"} {
 		page.Go(service + path)
