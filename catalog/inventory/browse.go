@@ -86,7 +86,7 @@ func (inv *Inventory) List(ctx context.Context, actor auth.Actor, f Filter) (pag
 				ofType = append(ofType, sh.id)
 			}
 		}
-		query += ` AND (LOWER(n.name) LIKE LOWER(` + args.Add("%"+store.Like(text)+"%") + `) ESCAPE '\' OR n.shape_id IN ` + args.In(ofType) + `)`
+		query += ` AND (` + args.Contains(`n.name`, text) + ` OR n.shape_id IN ` + args.In(ofType) + `)`
 	}
 	if f.Registered {
 		query += ` AND n.id IN (SELECT node_id FROM inventory_registrations)`

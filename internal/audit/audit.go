@@ -54,8 +54,7 @@ func List(ctx context.Context, q store.Querier, actor auth.Actor, f Filter) (ent
 		where.WriteString(` AND id < ` + args.Add(f.Before))
 	}
 	for word := range strings.FieldsSeq(f.Text) {
-		where.WriteString(` AND LOWER(actor_name || ' ' || action || ' ' || subject || ' ' || detail) LIKE LOWER(` +
-			args.Add("%"+store.Like(word)+"%") + `) ESCAPE '\'`)
+		where.WriteString(` AND ` + args.Contains(`actor_name || ' ' || action || ' ' || subject || ' ' || detail`, word))
 	}
 	query := `SELECT id, created_at, actor_name, action, subject, link, detail FROM audit_log WHERE TRUE` +
 		where.String() + ` ORDER BY id DESC LIMIT ` + args.Add(PageSize+1)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Row is one row of a result.
@@ -114,6 +115,23 @@ func (a *Args) In(values []string) string {
 		marks[i] = a.Add(value)
 	}
 	return "(" + strings.Join(marks, ", ") + ")"
+}
+
+// Contains returns the condition that a text expression holds the text, whatever the case.
+// LOWER knows only ASCII in SQLite, and in PostgreSQL depends on the locale, so the text's other letters are lowered by name.
+func (a *Args) Contains(expression, text string) string {
+	const most = 100 // more than an alphabet has, and less than the databases nest
+	small := func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
+	named := map[rune]bool{}
+	for _, r := range text {
+		for form := r; !named[form] && len(named) < most; form = unicode.SimpleFold(form) {
+			named[form] = true
+			if r > unicode.MaxASCII && form != small(r) {
+				expression = `REPLACE(` + expression + `, ` + a.Add(string(form)) + `, ` + a.Add(string(small(r))) + `)`
+			}
+		}
+	}
+	return `LOWER(` + expression + `) LIKE ` + a.Add("%"+Like(strings.Map(small, text))+"%") + ` ESCAPE '\'`
 }
 
 // Like escapes text for use inside a pattern of LIKE … ESCAPE '\'.

@@ -30,6 +30,29 @@ func insert(ctx context.Context, tx *store.Tx, id string) error {
 	return tx.Exec(ctx, `INSERT INTO things (id) VALUES ($1)`, id)
 }
 
+func TestContainsIgnoresCaseInEveryAlphabet(t *testing.T) {
+	db, ctx := openWithTable(t), t.Context()
+	if err := db.Write(ctx, func(tx *store.Tx) error {
+		return insert(ctx, tx, "Ünser Été ΣΊΣΥΦΟΣ İzmir Москва 50%")
+	}); err != nil {
+		t.Fatal(err)
+	}
+	var alphabets strings.Builder
+	for r := 'À'; r < 'ԯ'; r++ {
+		alphabets.WriteRune(r)
+	}
+	for text, want := range map[string]bool{
+		"ünser": true, "ÜNSER ÉTÉ": true, "σίσυφος": true, "İZMIR": true, "мОСКВА": true, "50%": true,
+		"unser": false, "_": false, "5%": false, alphabets.String(): false,
+	} {
+		var args store.Args
+		query := `SELECT EXISTS (SELECT 1 FROM things WHERE ` + args.Contains("id", text) + `)`
+		if found, err := store.Value[bool](ctx, db, query, args...); err != nil || found != want {
+			t.Errorf("looking for %.20q gave %v (%v)", text, found, err)
+		}
+	}
+}
+
 func TestValuesComeBackUnchanged(t *testing.T) {
 	db, ctx, now := openWithTable(t), t.Context(), store.Now()
 	err := db.Write(ctx, func(tx *store.Tx) error {
