@@ -71,7 +71,7 @@ type keyForgetCmd struct {
 }
 
 func (c *keyForgetCmd) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.DB) error {
+	return c.withInstallation(ctx, func(db *store.DB) error {
 		if err := secret.Verify(ctx, db, c.keyFile()); err == nil {
 			return fmt.Errorf("the key is not lost: the portal starts with %s", c.keyFile())
 		} else if !errors.Is(err, secret.ErrNotTheKey) {

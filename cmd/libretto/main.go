@@ -46,6 +46,9 @@ func main() {
 	}
 	code, silent := errors.AsType[exitCode](err)
 	if !silent {
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted before it was done; run it again")
+		}
 		fmt.Fprintln(os.Stderr, "libretto:", describe(err))
 		code = exitFailed
 	}

@@ -54,7 +54,7 @@ func (c *userAddCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Added %s as %s.\n", added.Name, added.Role)
+		fmt.Printf("Added %s as %s to %s.\n", added.Name, added.Role, db)
 		if c.PasswordStdin {
 			return nil
 		}
@@ -65,7 +65,7 @@ func (c *userAddCmd) Run(ctx context.Context) error {
 type userListCmd struct{ dataFlags }
 
 func (c *userListCmd) Run(ctx context.Context) error {
-	return c.withStore(ctx, func(db *store.DB) error {
+	return c.withInstallation(ctx, func(db *store.DB) error {
 		users, err := account.New(db).Users(ctx, auth.System())
 		if err != nil {
 			return err
@@ -104,7 +104,7 @@ type userArgs struct {
 }
 
 func (a userArgs) withUser(ctx context.Context, fn func(*account.Accounts, account.User) error) error {
-	return a.withStore(ctx, func(db *store.DB) error {
+	return a.withInstallation(ctx, func(db *store.DB) error {
 		accounts := account.New(db)
 		user, err := accounts.UserNamed(ctx, auth.System(), a.Name)
 		if err != nil {

@@ -87,7 +87,7 @@ func read(path string) (*Keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	key, err := hex.DecodeString(strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")))
 	if err != nil || len(key) != keySize {
 		return nil, fmt.Errorf("%s is not a key of %d hexadecimal digits", path, 2*keySize)
 	}

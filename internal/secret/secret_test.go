@@ -44,6 +44,11 @@ func TestKeyFile(t *testing.T) {
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the key file is %v (%v)", info, err)
 	}
+	key, _ := os.ReadFile(path)
+	if err := os.WriteFile(path, []byte("\ufeff"+string(bytes.TrimSpace(key))+"\r\n"), 0o600); err != nil { // as Notepad saves it
+		t.Fatal(err)
+	}
+	load(t, db, path)
 	if err := os.WriteFile(path, []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -15,12 +15,20 @@ import (
 	"libretto/internal/wholefile"
 )
 
+// Installed returns an error for a folder with no database, in which Open would make one.
+func (at Location) Installed() error {
+	if _, err := os.Stat(at.file()); at.URL == "" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no installation in %s; name its folder with --data, or its database with --database", at.Dir)
+	}
+	return nil
+}
+
 // Backup writes the database at a location to a new file, as it is at one
 // moment, while others go on using it. From either kind of database the file is
 // one of SQLite. Nothing is migrated, so a newer program can back up before it upgrades.
 func Backup(ctx context.Context, at Location, path string) (err error) {
-	if _, err := os.Stat(at.file()); at.URL == "" && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no installation in %s; name its folder with --data, or its database with --database", at.Dir)
+	if err := at.Installed(); err != nil {
+		return err
 	}
 	db, err := connect(ctx, at)
 	if err != nil {
@@ -147,7 +155,8 @@ func withCopy(ctx context.Context, path, scratch string, fn func(db *DB, schema 
 	if _, err := os.Stat(path + "-wal"); err == nil {
 		return fmt.Errorf("%s is a database whose latest changes are in another file; make a backup of it with “libretto backup”", path)
 	}
-	if err := copyFile(path, scratch); err != nil {
+	size, err := copyFile(path, scratch)
+	if err != nil {
 		return err
 	}
 	db, err := connectSQLite(scratch)
@@ -155,7 +164,9 @@ func withCopy(ctx context.Context, path, scratch string, fn func(db *DB, schema 
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	verdict, err := Value[string](ctx, db, `PRAGMA quick_check(1)`)
+	// SQLite fills up a last page that is cut short with zeros, which its check may not notice.
+	verdict, err := Value[string](ctx, db,
+		`SELECT IIF(page_count * page_size > $1, 'short', quick_check) FROM pragma_quick_check(1), pragma_page_count, pragma_page_size`, size)
 	if sqliteCode(err) == sqlite3.SQLITE_CORRUPT || err == nil && verdict != "ok" {
 		return fmt.Errorf("%s is damaged or cut short; copy it again, or take another backup", path)
 	}
@@ -170,16 +181,16 @@ func withCopy(ctx context.Context, path, scratch string, fn func(db *DB, schema 
 	return fn(db, schema)
 }
 
-func copyFile(from, to string) error {
+func copyFile(from, to string) (size int64, err error) {
 	source, err := os.Open(from)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer source.Close()
 	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	size, err = io.Copy(target, source)
+	return size, errors.Join(err, target.Close())
 }
