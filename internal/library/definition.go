@@ -138,12 +138,20 @@ func (t Type) interfaceOf(i *tosca.Interface) Member {
 	return Member{Description: i.Description, Type: t.ref(i.Type), Parts: i.Operations.Names()}
 }
 
-// ref names another type as t's source sees it.
+// ref names another type as t's source sees it, or else in the built-in profile from which a lenient check took it.
 func (t Type) ref(other *tosca.Type) *TypeRef {
 	if other == nil {
 		return nil
 	}
-	return new(Type{Type: other, Source: t.Source}.Ref())
+	ref := Type{Type: other, Source: t.Source}.Ref()
+	if t.Source.lookup(other.Kind, ref.Name) == nil {
+		for _, file := range tosca.BuiltIns() {
+			if name := file.NameOf(other); name != "" {
+				ref.Source, ref.Name = file.Name, name
+			}
+		}
+	}
+	return &ref
 }
 
 func (t Type) refs(others []*tosca.Type) []TypeRef {

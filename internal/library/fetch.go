@@ -125,8 +125,9 @@ func (l *Library) AllowHost(ctx context.Context, actor auth.Actor, host string) 
 	if err := actor.Require(auth.Admin); err != nil {
 		return err
 	}
+	const longest = 253 + len(":65535")
 	host = strings.ToLower(strings.TrimSpace(host))
-	if parsed, err := url.Parse("//" + host); err != nil || host == "" || parsed.Host != host || strings.Contains(host, "*") {
+	if parsed, err := url.Parse("//" + host); err != nil || host == "" || len(host) > longest || parsed.Host != host || strings.Contains(host, "*") {
 		return fault.InField("host", "Give one host's name alone, such as example.org or example.org:8443.")
 	}
 	return l.write(ctx, func(tx *store.Tx) error {

@@ -246,7 +246,7 @@ func TestOnlyAllowedHostsAreAsked(t *testing.T) {
 	if asked.Load() != 5 || askedElsewhere.Load() != 0 {
 		t.Errorf("the host was asked %d times, want once for each of 5 files; the other %d times", asked.Load(), askedElsewhere.Load())
 	}
-	for _, bad := range []string{"", "https://example.invalid", "example.invalid/path", "*.example.invalid", "a b"} {
+	for _, bad := range []string{"", "https://example.invalid", "example.invalid/path", "*.example.invalid", "a b", strings.Repeat("a.", 200)} {
 		if err := f.AllowHost(ctx, auth.System(), bad); !fault.Is(err, fault.Invalid) {
 			t.Errorf("the host %q gave %v", bad, err)
 		}
@@ -297,6 +297,11 @@ func TestSearchAndDefinition(t *testing.T) {
 func TestEveryReferenceResolves(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	f.add(library.Upload{FileName: "types.yaml", Data: typesFile(1)})
+	f.add(library.Upload{FileName: "early.yaml", Data: []byte(`tosca_definitions_version: tosca_simple_yaml_1_0
+node_types:
+  acme.Job:
+    requirements: [host: {capability: tosca.capabilities.Compute}] # which came with 1.1
+`)})
 	sources, err := f.Sources(ctx, f.designer)
 	if err != nil || len(sources) < 2 {
 		t.Fatalf("%d sources, %v", len(sources), err)

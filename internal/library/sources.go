@@ -105,6 +105,15 @@ func (s *Source) addTypes(file *tosca.File) {
 	}
 }
 
+func (s *Source) lookup(kind tosca.Kind, name string) *tosca.Type {
+	for _, file := range append([]*tosca.File{s.Main}, s.files...) {
+		if t := file.Lookup(kind, name); t != nil {
+			return t
+		}
+	}
+	return nil
+}
+
 // Source returns the source with the given id.
 func (l *Library) Source(ctx context.Context, actor auth.Actor, id string) (*Source, error) {
 	sources, err := l.Sources(ctx, actor)
@@ -124,10 +133,8 @@ func (l *Library) Type(ctx context.Context, actor auth.Actor, sourceID, kind, na
 		return Type{}, err
 	}
 	if i := slices.IndexFunc(Kinds, func(k tosca.Kind) bool { return k.String() == kind }); i >= 0 {
-		for _, file := range append([]*tosca.File{source.Main}, source.files...) {
-			if t := file.Lookup(Kinds[i], name); t != nil {
-				return Type{Type: t, Source: source}, nil
-			}
+		if t := source.lookup(Kinds[i], name); t != nil {
+			return Type{Type: t, Source: source}, nil
 		}
 	}
 	return Type{}, fault.New(fault.NotFound, "%s has no %s type %s.", source.Name, kind, name)
