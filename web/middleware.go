@@ -26,7 +26,10 @@ const (
 	maxFormInMemory  = 8 << 20
 )
 
-var errFormTooLarge = fault.New(fault.TooLarge, "What you sent is too large: the limit for an upload is %d MiB.", csar.MaxSize>>20)
+var (
+	errFormTooLarge          = fault.New(fault.TooLarge, "What you sent is too large: the limit for an upload is %d MiB.", csar.MaxSize>>20)
+	errAnonymousFormTooLarge = fault.New(fault.TooLarge, "What you sent is too large: the limit is %d KiB until you sign in.", maxAnonymousForm>>10)
+)
 
 func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
@@ -139,12 +142,12 @@ func require(role auth.Role) echo.MiddlewareFunc {
 // readForm parses the form first, because FormValue would show one that is cut short as empty.
 func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		r, limit := c.Request(), int64(maxForm)
+		r, limit, refusal := c.Request(), int64(maxForm), errFormTooLarge
 		if !actorOf(r.Context()).SignedIn() {
-			limit = maxAnonymousForm
+			limit, refusal = maxAnonymousForm, errAnonymousFormTooLarge
 		}
 		if r.ContentLength > limit {
-			return errFormTooLarge
+			return refusal
 		}
 		r.Body = http.MaxBytesReader(c.Response(), r.Body, limit)
 		err := r.ParseForm()
@@ -154,7 +157,7 @@ func readForm(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 		}
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return errFormTooLarge
+			return refusal
 		} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 			return fault.New(fault.Invalid, "The form cannot be read: %v.", err)
 		}
