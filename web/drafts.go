@@ -26,8 +26,8 @@ func (s *Server) draftRoutes() {
 	s.post("/drafts", auth.Designer, s.createDraft)
 	s.post("/drafts/clone", auth.Designer, s.cloneDraft)
 	s.get("/drafts/:id/live", auth.Designer, s.joinDraft)
-	s.get("/drafts/:id/export.yaml", auth.Designer, s.exportDraftSource)
-	s.get("/drafts/:id/export.csar", auth.Designer, s.exportDraftArchive)
+	s.get("/drafts/:id/export.yaml", auth.Designer, s.onSnapshot(exportDraftSource))
+	s.get("/drafts/:id/export.csar", auth.Designer, s.onSnapshot(exportDraftArchive))
 	s.get("/drafts/:id/history", auth.Designer, s.showDraftHistory)
 	s.post("/drafts/:id/restore", auth.Designer, s.restoreDraft)
 	s.get("/drafts/:id/origin", auth.Designer, func(c echo.Context) error { return s.showDraftOrigin(c, nil) })
@@ -68,10 +68,7 @@ func (s *Server) createDraft(c echo.Context) error {
 func draftStart(c echo.Context) (designer.NewDraft, error) {
 	switch c.FormValue("from") {
 	case drafts.FromUpload:
-		name, data, err := formFile(c, "file")
-		if err == nil && name == "" {
-			err = fault.InField("file", "Choose a file.")
-		}
+		name, data, err := requiredFile(c, "file")
 		if err != nil {
 			return designer.NewDraft{}, err
 		}
@@ -99,22 +96,12 @@ func (s *Server) cloneDraft(c echo.Context) error {
 	return redirect(c, draft.Link(), "This is your clone of "+draft.Origin.Name+".")
 }
 
-func (s *Server) exportDraftSource(c echo.Context) error {
-	ctx, actor := caller(c)
-	snapshot, err := s.drafts.Open(ctx, actor, c.Param("id"))
-	if err != nil {
-		return err
-	}
+func exportDraftSource(c echo.Context, snapshot *designer.Snapshot) error {
 	attachment(c, path.Base(snapshot.Bundle.Entry))
 	return c.Blob(http.StatusOK, "application/yaml", snapshot.Source())
 }
 
-func (s *Server) exportDraftArchive(c echo.Context) error {
-	ctx, actor := caller(c)
-	snapshot, err := s.drafts.Open(ctx, actor, c.Param("id"))
-	if err != nil {
-		return err
-	}
+func exportDraftArchive(c echo.Context, snapshot *designer.Snapshot) error {
 	archive, err := snapshot.Archive(c.QueryParam("format"))
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
@@ -9,7 +8,6 @@ import (
 	"libretto/catalog/family"
 	"libretto/designer"
 	"libretto/internal/auth"
-	"libretto/internal/fault"
 	"libretto/views/families"
 	"libretto/views/ui"
 )
@@ -51,23 +49,11 @@ func (s *Server) mergeFamily(c echo.Context) error {
 	merger, err := family.Merge(ctx, s.catalog, actor, c.Request().Form["items"])
 	if err == nil && c.FormValue("action") == "merge" {
 		var draft designer.Draft
-		if draft, err = s.draftOf(ctx, actor, merger); err == nil {
+		if draft, err = s.drafts.FromMerger(ctx, actor, merger); err == nil {
 			return redirect(c, draft.Link(), "The items are merged. Look the draft over, then submit it.")
 		}
 	}
 	return renderRefusal(c, err, families.Merge(f, merger, submitted(c, err)))
-}
-
-func (s *Server) draftOf(ctx context.Context, actor auth.Actor, merger *family.Merger) (designer.Draft, error) {
-	if merger.Content == nil {
-		last := merger.Proofs[len(merger.Proofs)-1]
-		return designer.Draft{}, fault.New(fault.Invalid, "No two of these items can be merged. %s: %s", last.Item.Slug, last.Differences[0])
-	}
-	draft := designer.NewDraft{Name: merger.Name, Bundle: merger.Content.Portable()}
-	if merger.Restricted {
-		draft.Team = actor.ID // their personal team: the draft must not show other designers what the catalog hides
-	}
-	return s.drafts.Create(ctx, actor, draft)
 }
 
 func (s *Server) showOriginals(c echo.Context, refusal error) error {

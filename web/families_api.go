@@ -60,7 +60,7 @@ func (s *Server) mergeItems(ctx context.Context, actor auth.Actor, in *body[chos
 	if err != nil {
 		return nil, err
 	}
-	draft, err := s.draftOf(ctx, actor, merger)
+	draft, err := s.drafts.FromMerger(ctx, actor, merger)
 	merged := mergedDraft{
 		ID: draft.ID, Inputs: append([]family.Input{}, merger.Inputs...), Notes: append([]string{}, merger.Notes...),
 		LeftOut: map[string][]string{},

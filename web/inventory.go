@@ -81,12 +81,9 @@ func ownerIn(c echo.Context) inventory.Owner {
 
 func (s *Server) registerFile(c echo.Context) error {
 	ctx, actor := caller(c)
-	name, data, err := formFile(c, "file")
+	name, data, err := requiredFile(c, "file")
 	if err != nil {
-		return err
-	}
-	if name == "" {
-		return s.pickKind(c, fault.InField("file", "Choose a file."))
+		return s.pickKind(c, err)
 	}
 	ids, err := s.inventory.RegisterFile(ctx, actor, ownerIn(c), name, data)
 	if err != nil {

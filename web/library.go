@@ -10,7 +10,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"libretto/internal/auth"
-	"libretto/internal/fault"
 	"libretto/internal/library"
 	"libretto/internal/tosca/csar"
 	"libretto/views/types"
@@ -64,10 +63,7 @@ func (s *Server) listLibraryFiles(c echo.Context) error {
 
 func (s *Server) addLibraryFile(c echo.Context) error {
 	ctx, actor := caller(c)
-	fileName, data, err := formFile(c, "file")
-	if err == nil && fileName == "" {
-		err = fault.InField("file", "Choose a file.")
-	}
+	fileName, data, err := requiredFile(c, "file")
 	var entry library.Entry
 	if err == nil {
 		upload := library.Upload{Name: c.FormValue("name"), FileName: fileName, Data: data, Replace: c.FormValue("replace") != ""}

@@ -1,13 +1,14 @@
 package web
 
 import (
-	"errors"
 	"io"
-	"net/http"
+	"mime/multipart"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"libretto/internal/fault"
 	"libretto/views/ui"
 )
 
@@ -30,17 +31,41 @@ func numberIn(text string) int64 {
 	return number
 }
 
-// formFile returns the file that was uploaded in a field, or an empty name if none was chosen.
-func formFile(c echo.Context, field string) (name string, data []byte, err error) {
-	file, header, err := c.Request().FormFile(field)
-	if errors.Is(err, http.ErrMissingFile) || errors.Is(err, http.ErrNotMultipart) {
-		return "", nil, nil
-	} else if err != nil {
-		return "", nil, err
+// wordsIn reads a list that is typed with commas or spaces.
+func wordsIn(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
+
+func uploadsIn(c echo.Context, field string) []*multipart.FileHeader {
+	if form := c.Request().MultipartForm; form != nil {
+		return form.File[field]
+	}
+	return nil
+}
+
+func contentOf(upload *multipart.FileHeader) ([]byte, error) {
+	file, err := upload.Open()
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
-	data, err = io.ReadAll(file)
-	return header.Filename, data, err
+	return io.ReadAll(file)
+}
+
+// formFile returns the file that was uploaded in a field, or an empty name if none was chosen.
+func formFile(c echo.Context, field string) (name string, data []byte, err error) {
+	uploads := uploadsIn(c, field)
+	if len(uploads) == 0 {
+		return "", nil, nil
+	}
+	data, err = contentOf(uploads[0])
+	return uploads[0].Filename, data, err
+}
+
+// requiredFile is formFile for a field that must not be left empty.
+func requiredFile(c echo.Context, field string) (name string, data []byte, err error) {
+	if name, data, err = formFile(c, field); err == nil && name == "" {
+		err = fault.InField(field, "Choose a file.")
+	}
+	return name, data, err
 }
 
 // submitted returns what a plain form needs in order to be shown again with its error.

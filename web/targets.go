@@ -160,8 +160,7 @@ func (s *Server) removeTarget(c echo.Context) error {
 
 func (s *Server) giveTarget(c echo.Context) error {
 	ctx, actor := caller(c)
-	namespaces := strings.Fields(strings.ReplaceAll(c.FormValue("namespaces"), ",", " "))
-	scope := targets.Scope{Namespaces: namespaces, ClusterWide: c.FormValue("cluster_wide") != ""}
+	scope := targets.Scope{Namespaces: wordsIn(c.FormValue("namespaces")), ClusterWide: c.FormValue("cluster_wide") != ""}
 	if err := s.targets.Give(ctx, actor, c.Param("name"), c.FormValue("team"), scope); err != nil {
 		return s.showTarget(c, targetview.Managed{Grant: submitted(c, err)})
 	}

@@ -26,8 +26,8 @@ func (ts *Targets) Clusters(ctx context.Context, actor auth.Actor) ([]string, er
 	return store.Column[string](ctx, ts.db, query+` ORDER BY name`, args...)
 }
 
-// ClusterAPI reads the kinds of one of Clusters, and names the groups that did not answer.
-func (ts *Targets) ClusterAPI(ctx context.Context, actor auth.Actor, name string) (api *profile.API, missing []string, err error) {
+// clusterAPI reads the kinds of one of Clusters, and names the groups that did not answer.
+func (ts *Targets) clusterAPI(ctx context.Context, actor auth.Actor, name string) (api *profile.API, missing []string, err error) {
 	names, err := ts.Clusters(ctx, actor)
 	if err != nil {
 		return nil, nil, err
