@@ -164,10 +164,15 @@ func withCopy(ctx context.Context, path, scratch string, fn func(db *DB, schema 
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	// SQLite fills up a last page that is cut short with zeros, which its check may not notice.
-	verdict, err := Value[string](ctx, db,
-		`SELECT IIF(page_count * page_size > $1, 'short', quick_check) FROM pragma_quick_check(1), pragma_page_count, pragma_page_size`, size)
-	if sqliteCode(err) == sqlite3.SQLITE_CORRUPT || err == nil && verdict != "ok" {
+	verdict, err := Value[string](ctx, db, `PRAGMA quick_check(1)`)
+	whole := verdict == "ok"
+	if whole {
+		// SQLite fills up a last page that is cut short with zeros, which its check may not notice.
+		if whole, err = Value[bool](ctx, db, `SELECT page_count * page_size <= $1 FROM pragma_page_count, pragma_page_size`, size); err != nil {
+			return err
+		}
+	}
+	if sqliteCode(err) == sqlite3.SQLITE_CORRUPT || err == nil && !whole {
 		return fmt.Errorf("%s is damaged or cut short; copy it again, or take another backup", path)
 	}
 	const ours = `SELECT (` + selectSchema + `) FROM users WHERE id = 'system'`
