@@ -56,7 +56,7 @@ func (c change) remove(ctx context.Context, r *row) error {
 	if err := c.refuseIfUsed(ctx, r, ""); err != nil {
 		return err
 	}
-	return c.Exec(ctx, `UPDATE inventory_nodes SET audience = $1, body = '{}', described = $2, tick = $2 WHERE id = $3`, nobody, c.tick, r.id)
+	return c.Queue(ctx, `UPDATE inventory_nodes SET audience = $1, body = '{}', described = $2, tick = $2 WHERE id = $3`, nobody, c.tick, r.id)
 }
 
 // refuseIfUsed fails if a service of any team but the given one has a claim on the node.
@@ -96,5 +96,5 @@ func (c change) share(ctx context.Context, r *row, shared bool) error {
 			return err
 		}
 	}
-	return c.Exec(ctx, `UPDATE inventory_nodes SET audience = $1, tick = $2 WHERE id = $3`, audienceOf(r.teamID, shared), c.tick, r.id)
+	return c.Queue(ctx, `UPDATE inventory_nodes SET audience = $1, tick = $2 WHERE id = $3`, audienceOf(r.teamID, shared), c.tick, r.id)
 }

@@ -105,15 +105,13 @@ func (inv *Inventory) RegisterFile(ctx context.Context, actor auth.Actor, owner 
 	if err != nil {
 		return nil, err
 	}
-	ids, secrets := map[string]string{}, map[string]map[string]any{}
+	ids, err := inv.idsFor(ctx, teamID, p.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	secrets := map[string]map[string]any{}
 	for _, n := range p.Nodes {
-		id, err := store.Value[string](ctx, inv.db, `SELECT node_id FROM inventory_registrations WHERE team_id = $1 AND name = $2`, teamID, n.ID)
-		if store.IsMissing(err) {
-			id = store.NewID()
-		} else if err != nil {
-			return nil, err
-		}
-		ids[n.ID], secrets[id] = id, takeSecrets(n)
+		secrets[ids[n.ID]] = takeSecrets(n)
 	}
 	var all []registered
 	var order []string
@@ -129,6 +127,31 @@ func (inv *Inventory) RegisterFile(ctx context.Context, actor auth.Actor, owner 
 	}
 	event := audit.Event{Action: "inventory.register", Subject: all[0].Name, Link: Link(all[0].ID), Detail: "with the other nodes of a file"}
 	return order, inv.register(ctx, actor, event, place{teamID: teamID, shared: owner.Shared}, all)
+}
+
+// atATime is how many nodes are looked up together, which spares a round trip for each.
+const atATime = 250
+
+// idsFor returns, by name, the id under which a team has registered each node, or else a new one.
+func (inv *Inventory) idsFor(ctx context.Context, teamID string, nodes []*plan.Node) (map[string]string, error) {
+	ids, names := make(map[string]string, len(nodes)), make([]string, len(nodes))
+	for i, n := range nodes {
+		ids[n.ID], names[i] = store.NewID(), n.ID
+	}
+	for some := range slices.Chunk(names, atATime) {
+		args := store.Args{teamID}
+		query := `SELECT name, node_id FROM inventory_registrations WHERE team_id = $1 AND name IN ` + args.In(some)
+		err := inv.db.Each(ctx, func(row store.Row) error {
+			var name, id string
+			err := row.Scan(&name, &id)
+			ids[name] = id
+			return err
+		}, query, args...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 func (inv *Inventory) planFile(ctx context.Context, name string, data []byte) (*plan.Plan, error) {
@@ -165,7 +188,6 @@ func (inv *Inventory) prepare(r *plan.Resource, library string, secrets map[stri
 }
 
 func (inv *Inventory) register(ctx context.Context, actor auth.Actor, event audit.Event, at place, all []registered) error {
-	const atATime = 250 // spares a round trip for each, while other writes wait
 	err := inv.write(ctx, func(c change) error {
 		for some := range slices.Chunk(all, atATime) {
 			if err := c.register(ctx, at, some); err != nil {
