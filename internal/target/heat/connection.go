@@ -3,6 +3,7 @@ package heat
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,9 +79,9 @@ func summary(heat *gophercloud.ServiceClient) string {
 }
 
 // tryStack creates and deletes an empty stack, since nothing less shows whether
-// Heat will. Its fixed name lets the next test clear up after one that was cut off.
+// Heat will. Each test has its own, as two deletions of one stack cancel each other.
 func (d *driver) tryStack(ctx context.Context) error {
-	probe := target.Service{ID: "connection-test"}
+	probe := target.Service{ID: "connection-test-" + strings.ToLower(rand.Text())}
 	empty := &target.Translation{Document: new(template).write(inParts), Private: []byte("{}")}
 	if err := insist(ctx, func() (bool, error) { return true, d.Apply(ctx, probe, empty) }); err != nil {
 		return err
@@ -88,8 +89,7 @@ func (d *driver) tryStack(ctx context.Context) error {
 	return insist(ctx, func() (bool, error) { return d.Remove(ctx, probe) })
 }
 
-// insist calls step until it is done. It bears with errors that may pass for a
-// while, since a test that runs at the same time may be busy with the same stack.
+// insist calls step until it is done. For a while, it bears with errors that may pass.
 func insist(ctx context.Context, step func() (done bool, err error)) error {
 	const patience = 30 * time.Second
 	for start := time.Now(); ; {

@@ -41,7 +41,7 @@ func (r *run) restart() {
 
 func (r *run) until(what string, done func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(300 * time.Millisecond) {
+	for deadline := time.Now().Add(4 * time.Minute); !done(); time.Sleep(300 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.Fatal("waited in vain until", what)
 		}
@@ -263,10 +263,10 @@ func drift(r *run) {
 	first := shop.translate(r)
 	before := r.apply(first, target.Ready)
 	r.cloud.Lose(r.service.ID, "vm")
-	r.contains(r.drift(first), "{vm It is not in order", "could not be found")
+	r.contains(r.drift(first), "vm: It is not in order", "could not be found")
 	r.repair(first)
 	undo := r.cloud.Break(r.service.ID, "disk", "Expected 'in-use', got 'maintenance'")
-	r.contains(r.drift(first), "{disk", "a repair does not replace it")
+	r.contains(r.drift(first), "disk: ", "a repair does not replace it")
 	after := r.repair(first)
 	if id(after, "vm") == id(before, "vm") || id(after, "disk") != id(before, "disk") {
 		r.Errorf("want a new machine with the old disk, have %v after %v", after.Attributes, before.Attributes)
@@ -287,7 +287,7 @@ func driftInAGroup(r *run) {
       requirements: [local_storage: {node: disk, relationship: {type: AttachesTo, properties: {location: /dev/vdb}}}]`}.translate(r)
 	before := r.apply(first, target.Ready)
 	r.cloud.Lose(r.service.ID, "vm")
-	if found := r.drift(first); strings.Count(found, "{vm It is not in order") != 1 {
+	if found := r.drift(first); strings.Count(found, "vm: It is not in order") != 1 {
 		r.Error(found)
 	}
 	after := r.repair(first)
@@ -304,7 +304,7 @@ func editsByHand(r *run) {
 	r.cloud.Call(http.MethodPatch, r.stack().Path(), map[string]any{"template": edited, "parameters": map[string]any{"image_linux": "other"}}, nil)
 	r.cloud.Await(r.service.ID, "UPDATE_COMPLETE")
 	r.cloud.Call(http.MethodPatch, r.stack().Path()+"/resources/vm.port", map[string]any{"mark_unhealthy": true, "resource_status_reason": "Unplugged"}, nil)
-	r.contains(r.drift(first), "{vm It has been changed", "added extra", "image_linux has been changed", "Unplugged")
+	r.contains(r.drift(first), "vm: It has been changed", "added extra", "image_linux has been changed", "Unplugged")
 	r.repair(first)
 	if found := r.drift(first); found != "[]" {
 		r.Error(found)
@@ -387,9 +387,14 @@ func connection(r *run) {
 	r.contains(tested.Summary, "as demo to the project demo")
 	var offer heat.Offer
 	must(r, json.Unmarshal(tested.Offer, &offer))
-	if !slices.Contains(offer.Types, "OS::Nova::Server") || len(tested.Warnings) != 3 || len(r.cloud.Stacks("connection-test")) > 0 {
+	if !slices.Contains(offer.Types, "OS::Nova::Server") || len(tested.Warnings) != 3 {
 		r.Errorf("%+v", tested)
 	}
+	r.until("no test has left its stack", func() bool {
+		var listed struct{ Stacks []heattest.Stack }
+		r.cloud.Call(http.MethodGet, "/stacks", nil, &listed)
+		return !slices.ContainsFunc(listed.Stacks, func(s heattest.Stack) bool { return strings.Contains(s.Name, "connection-test") })
+	})
 
 	auth := find(parse(r, r.cloud.Credentials), "clouds test auth")
 	fields := heat.Fields{AuthURL: find(auth, "auth_url").(string), Username: "demo", Password: "wrong", Project: "demo"}

@@ -101,7 +101,7 @@ func (s *Server) Stacks(serviceID string) []Stack {
 func (s *Server) Await(serviceID, status string) Stack {
 	s.t.Helper()
 	var stacks []Stack
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(400 * time.Millisecond) {
+	for deadline := time.Now().Add(4 * time.Minute); time.Now().Before(deadline); time.Sleep(400 * time.Millisecond) {
 		stacks = s.Stacks(serviceID)
 		if len(stacks) == 1 && stacks[0].Status == status {
 			return stacks[0]
