@@ -159,14 +159,14 @@ func TestEndingAccessFromTheCommandLine(t *testing.T) {
 	}
 	script := portal.UserWithToken("dana", portal.Run("token", "add", "dana", "--days", "0", "--label", "Nightly"))
 	row := strings.Fields(strings.Split(portal.Run("token", "list", "dana"), "\n")[1])
+	var me auth.Actor
+	script.Call(http.MethodGet, "/api/v1/me", nil, &me)
+	script.Call(http.MethodPost, "/api/v1/users/"+me.ID+"/tokens", struct{}{}, nil)
 	if portal.Run("token", "revoke", "dana", row[0]); row[2] != "never" || row[3] != "Nightly" || !turnedAway(script) {
 		t.Errorf("the token %v was not revoked", row)
 	}
 
-	var me auth.Actor
 	var tokens []account.Token
-	dana.Call(http.MethodGet, "/api/v1/me", nil, &me)
-	dana.Call(http.MethodPost, "/api/v1/users/"+me.ID+"/tokens", struct{}{}, nil)
 	if dana.Call(http.MethodGet, "/api/v1/users/"+me.ID+"/tokens", nil, &tokens); len(tokens) != 2 {
 		t.Errorf("her tokens are %+v", tokens)
 	}
