@@ -9,17 +9,14 @@ import (
 	"libretto/internal/plan"
 )
 
-// document writes the objects as kubectl reads them. The library's encoder alone would take longer
+// document writes manifests as kubectl reads them. The library's encoder alone would take longer
 // than a whole translation may.
-func document(objects []*object) []byte {
-	text := make([]byte, 0, 600*len(objects))
-	for _, o := range objects {
+func document(manifests []fields) []byte {
+	text := make([]byte, 0, 600*len(manifests))
+	for _, manifest := range manifests {
 		text = append(text, "---\n"...)
-		manifest := o.Manifest
-		if kindOf(manifest) == kindSecret {
-			if manifest = masked(manifest); slices.Contains(slices.Collect(maps.Values(find(manifest, "data"))), any(plan.Mask)) {
-				text = append(text, "# Replace each "+plan.Mask+" by its value in Base64.\n"...)
-			}
+		if kindOf(manifest) == kindSecret && slices.Contains(slices.Collect(maps.Values(find(manifest, "data"))), any(plan.Mask)) {
+			text = append(text, "# Replace each "+plan.Mask+" by its value in Base64.\n"...)
 		}
 		text = appendFields(text, manifest, 0, false)
 	}

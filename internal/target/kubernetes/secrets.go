@@ -133,9 +133,6 @@ func masked(manifest fields) fields {
 
 // encodeSecret gives a Secret its real values, all under data. Server-side apply cannot prune or compare stringData.
 func encodeSecret(manifest fields) {
-	if kindOf(manifest) != kindSecret {
-		return
-	}
 	for _, section := range []string{"data", "stringData"} {
 		for key, v := range find(manifest, section) {
 			if secret, ok := v.(hidden); ok {

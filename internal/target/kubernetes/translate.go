@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -76,15 +77,29 @@ func (Kind) Translate(req target.Request) (*target.Translation, error) {
 	t.nameTheRest(req.Plan)
 	objects := t.collect()
 
-	translation := &target.Translation{Document: document(objects), Gaps: t.gaps.List}
-	for _, o := range objects {
-		encodeSecret(o.Manifest)
+	shown := make([]fields, len(objects))
+	for i, o := range objects {
+		if shown[i] = o.Manifest; kindOf(o.Manifest) == kindSecret {
+			shown[i] = masked(o.Manifest)
+			encodeSecret(o.Manifest)
+		}
 	}
-	// encoding/json would take as long over the manifests as all the phases together.
-	private := bytes.NewBuffer(make([]byte, 0, len(translation.Document)*5/4))
-	err = json.MarshalWrite(private, objects, json.Deterministic(true), json.FormatNilMapAsNull(true), json.FormatNilSliceAsNull(true), jsontext.AllowInvalidUTF8(true))
-	translation.Private = private.Bytes()
+
+	// Writing the manifests out twice is half of the work, so the two go side by side.
+	translation := &target.Translation{Gaps: t.gaps.List}
+	var writing sync.WaitGroup
+	writing.Go(func() { translation.Document = document(shown) })
+	translation.Private, err = encode(objects)
+	writing.Wait()
 	return translation, err
+}
+
+// encode makes Translation.Private, in less time and memory than encoding/json needs for maps.
+func encode(objects []*object) ([]byte, error) {
+	text := bytes.NewBuffer(make([]byte, 0, 750*len(objects)))
+	err := json.MarshalWrite(text, objects,
+		json.Deterministic(true), json.FormatNilMapAsNull(true), json.FormatNilSliceAsNull(true), jsontext.AllowInvalidUTF8(true))
+	return text.Bytes(), err
 }
 
 // sortOut gives each node its role.
