@@ -135,6 +135,7 @@ func (r recollection) wantWhole(t *testing.T, portal *portaltest.Portal) {
 			t.Errorf("%s: answer%s", path, lost)
 		}
 	}
+	signedIn(t, portal, "ada")
 	changeService(admin, r.Service, "inputs", object{"inputs": object{"title": "Changed"}})
 	var revealed struct{ Inputs object }
 	if admin.Call(http.MethodPost, "/api/v1/services/"+r.Service+"/reveal", nil, &revealed); revealed.Inputs["password"] != furnishedSecret {
