@@ -119,9 +119,7 @@ func (s *Server) showUpgrade(c echo.Context) error {
 func (s *Server) steerUpgrade(c echo.Context) error {
 	ctx, actor := caller(c)
 	u, err := s.services.Steer(ctx, actor, c.Param("id"), service.Command(c.FormValue("command")))
-	if fault.Is(err, fault.Conflict) {
-		return redirect(c, "/upgrades/"+c.Param("id"), fault.Message(err))
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	return redirect(c, u.Link(), "")
