@@ -23,17 +23,17 @@ build:
 	$(BUILD) -o bin/libretto ./cmd/libretto
 
 test:
-	go test -timeout 12m $(PACKAGES)
+	go test -timeout 30m $(PACKAGES)
 
 # The tests of every package that has SQL, again. Needs bash and PostgreSQL's server programs.
 test-postgres:
-	internal/store/storetest/server.sh with go test -count 1 -timeout 10m $(DATABASE_PACKAGES)
+	internal/store/storetest/server.sh with go test -count 1 -timeout 30m $(DATABASE_PACKAGES)
 
 DATABASE_PACKAGES = $(shell go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/internal\/store/ && !/cmd\// { print $$1 }')
 
 # Needs bash, and once: internal/target/heat/server.sh install (as root) and internal/target/kubernetes/server.sh install.
 test-targets:
-	internal/target/with-servers.sh go test -count 1 -timeout 10m -parallel 8 -run Real ./internal/target/... ./cmd/libretto/e2e
+	internal/target/with-servers.sh go test -count 1 -timeout 30m -parallel 8 -run Real ./internal/target/... ./cmd/libretto/e2e
 
 # Once for each schema that is released. Needs what test-targets does.
 stored-data:

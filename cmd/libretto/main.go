@@ -18,12 +18,16 @@ import (
 // version is set when a release is linked.
 var version = "development"
 
-// commands is filled by the file of each command.
-var commands []kong.Option
+// commands is filled by the file of each command, which named also has by itself.
+var (
+	commands []kong.Option
+	named    = map[string][]kong.Option{}
+)
 
 // register adds a command: a struct of flags with the method Run(context.Context) error.
 func register(name, help string, command any) {
-	commands = append(commands, kong.DynamicCommand(name, help, "", command))
+	named[name] = []kong.Option{kong.DynamicCommand(name, help, "", command)}
+	commands = append(commands, named[name]...)
 }
 
 // exitCode is the error of a command that has said all that there is to say.
@@ -38,6 +42,7 @@ const (
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 func main() {
+	postponeFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	err := run(ctx, os.Args[1:])
@@ -67,6 +72,11 @@ func run(ctx context.Context, args []string) error {
 	var flags struct {
 		Version kong.VersionFlag `help:"Print the version." env:"-"`
 	}
+	// Reading the flags of every command would take a tenth of a short one's time.
+	offered := commands
+	if len(args) > 0 && named[args[0]] != nil {
+		offered = named[args[0]]
+	}
 	parser, err := kong.New(&flags, append([]kong.Option{
 		kong.Name("libretto"),
 		kong.Description("Design TOSCA templates, publish them to a catalog, and order from it."),
@@ -74,7 +84,7 @@ func run(ctx context.Context, args []string) error {
 		kong.DefaultEnvars("LIBRETTO"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	}, commands...)...)
+	}, offered...)...)
 	if err != nil {
 		return err
 	}

@@ -138,6 +138,7 @@ func announce(ctx context.Context, portal *web.Server, config web.Config) error 
 func (c *serveCmd) serve(ctx context.Context, portal *web.Server, outlets []*outlet) error {
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()
+	go releaseMemoryWhenIdle(working)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		portal.Work(working)

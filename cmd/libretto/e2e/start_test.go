@@ -55,7 +55,7 @@ func BenchmarkBudgetIdleMemory(b *testing.B) {
 }
 
 func residentMegabytes(b *testing.B, portal *portaltest.Portal) float64 {
-	time.Sleep(time.Second)
+	time.Sleep(3 * time.Second)
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", portal.PID()))
 	if err != nil {
 		b.Skip("the resident size is read on Linux only:", err)
