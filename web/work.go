@@ -7,6 +7,7 @@ import (
 
 	"libretto/catalog/starter"
 	"libretto/internal/logs"
+	"libretto/internal/pause"
 )
 
 const sweepInterval = time.Hour
@@ -30,9 +31,6 @@ func (s *Server) sweep(ctx context.Context) {
 	for ctx.Err() == nil {
 		logs.Failure(ctx, "expired credentials were not removed", s.accounts.Sweep(ctx))
 		logs.Failure(ctx, "old deliveries were not removed", s.webhooks.Sweep(ctx))
-		select {
-		case <-ctx.Done():
-		case <-time.After(sweepInterval):
-		}
+		_ = pause.For(ctx, sweepInterval) // the loop sees that ctx has ended
 	}
 }

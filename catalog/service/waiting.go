@@ -8,6 +8,7 @@ import (
 	"libretto/internal/auth"
 	"libretto/internal/fault"
 	"libretto/internal/logs"
+	"libretto/internal/pause"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -18,11 +19,9 @@ func (s *Services) resumeWaiting(ctx context.Context) {
 	var swept time.Time
 	var sweptTick int64
 	var heldUp bool // a service had what it needs, or might have, and could not go on
-	for pause := time.Duration(0); ; {
-		select {
-		case <-ctx.Done():
+	for wait := time.Duration(0); ; {
+		if pause.For(ctx, max(wait, time.Second)) != nil {
 			return
-		case <-time.After(max(pause, time.Second)):
 		}
 		began := time.Now()
 		tick, err := s.inventory.Tick(ctx)
@@ -32,7 +31,7 @@ func (s *Services) resumeWaiting(ctx context.Context) {
 		}
 		logs.Failure(ctx, "waiting services are held up", err)
 		// However many wait, they take little of a processor.
-		pause = min(9*time.Since(began), time.Minute)
+		wait = min(9*time.Since(began), time.Minute)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"libretto/internal/logs"
+	"libretto/internal/pause"
 	"libretto/internal/store"
 	"libretto/internal/target"
 )
@@ -155,10 +156,8 @@ func (w *worker) renew(ctx context.Context, j *job, lost func()) {
 	watchdog := time.AfterFunc(time.Until(j.leasedAt.Add(safe)), lost)
 	defer watchdog.Stop()
 	for {
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, w.lease/4) != nil {
 			return
-		case <-time.After(w.lease / 4):
 		}
 		asked := time.Now()
 		if held, err := w.extend(ctx, j, w.lease); err != nil || !held {

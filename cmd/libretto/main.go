@@ -18,16 +18,29 @@ import (
 // version is set when a release is linked.
 var version = "development"
 
-// commands is filled by the file of each command, which named also has by itself.
-var (
-	commands []kong.Option
-	named    = map[string][]kong.Option{}
-)
+// A command is an option of kong's that knows its name.
+type command struct {
+	kong.Option
+	name string
+}
+
+// commands is filled by the file of each command.
+var commands []command
 
 // register adds a command: a struct of flags with the method Run(context.Context) error.
-func register(name, help string, command any) {
-	named[name] = []kong.Option{kong.DynamicCommand(name, help, "", command)}
-	commands = append(commands, named[name]...)
+func register(name, help string, flags any) {
+	commands = append(commands, command{kong.DynamicCommand(name, help, "", flags), name})
+}
+
+// offered returns the command that args name, or else all. Reading the flags of every command would take a tenth of a short one's time.
+func offered(args []string) (options []kong.Option) {
+	for _, c := range commands {
+		if len(args) > 0 && c.name == args[0] {
+			return []kong.Option{c.Option}
+		}
+		options = append(options, c.Option)
+	}
+	return options
 }
 
 // exitCode is the error of a command that has said all that there is to say.
@@ -72,11 +85,6 @@ func run(ctx context.Context, args []string) error {
 	var flags struct {
 		Version kong.VersionFlag `help:"Print the version." env:"-"`
 	}
-	// Reading the flags of every command would take a tenth of a short one's time.
-	offered := commands
-	if len(args) > 0 && named[args[0]] != nil {
-		offered = named[args[0]]
-	}
 	parser, err := kong.New(&flags, append([]kong.Option{
 		kong.Name("libretto"),
 		kong.Description("Design TOSCA templates, publish them to a catalog, and order from it."),
@@ -84,14 +92,14 @@ func run(ctx context.Context, args []string) error {
 		kong.DefaultEnvars("LIBRETTO"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	}, offered...)...)
+	}, offered(args)...)...)
 	if err != nil {
 		return err
 	}
-	command, err := parser.Parse(args)
+	called, err := parser.Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "libretto: %v\nRun \"libretto --help\" to see how to call it.\n", err)
 		return exitWrongCall
 	}
-	return command.Run()
+	return called.Run()
 }

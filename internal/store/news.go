@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"libretto/internal/pause"
 )
 
 // MaxNews is the length in bytes of the longest message that Tell carries. PostgreSQL's limit is 8,000, with the topic.
@@ -101,12 +103,10 @@ func (n *news) listen() {
 	const retry = 500 * time.Millisecond
 	for {
 		err := n.listenOnce()
-		select {
-		case <-n.ctx.Done():
+		if pause.For(n.ctx, retry) != nil {
 			return
-		case <-time.After(retry):
-			slog.Debug("listening to other replicas again", "error", err)
 		}
+		slog.Debug("listening to other replicas again", "error", err)
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/pressly/goose/v3"
+
+	"libretto/internal/pause"
 )
 
 // A Location says where a database is: in PostgreSQL if it has a URL, and otherwise in SQLite in the folder Dir.
@@ -110,10 +112,8 @@ func (db *DB) Alone(ctx context.Context, name string, fn func() error) error {
 			defer unlock()
 			return fn()
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(retry):
+		if err := pause.For(ctx, retry); err != nil {
+			return err
 		}
 	}
 }

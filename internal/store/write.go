@@ -53,7 +53,7 @@ const SkipLocked = ` FOR UPDATE SKIP LOCKED`
 // transaction of its own, when its Row is scanned. On PostgreSQL it does not
 // wait its turn among writes, so a lease is taken and kept during a long one.
 func (db *DB) Lease(ctx context.Context, query string, args ...any) Row {
-	if db.news != nil {
+	if db.HasReplicas() {
 		return db.QueryRow(ctx, query, args...)
 	}
 	return rowFunc(func(dest ...any) error {
@@ -116,10 +116,11 @@ func (tx *Tx) send(ctx context.Context, statements ...statement) (int64, error) 
 	}
 	statements, tx.queued = append(tx.queued, statements...), tx.queued[:0]
 	changed, err := tx.session.run(context.WithoutCancel(ctx), statements...)
-	if _, theirs := errors.AsType[readerError](err); !theirs {
-		tx.failure = explain(err)
+	if theirs, ok := errors.AsType[readerError](err); ok {
+		return changed, theirs.error
 	}
-	return changed, explain(err)
+	tx.failure = explain(err)
+	return changed, tx.failure
 }
 
 // writer runs the transactions of this process. Those that queue up while it is

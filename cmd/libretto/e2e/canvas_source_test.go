@@ -110,18 +110,24 @@ node_types:
 	c.Wait(`.palette-entry[data-type="Nginx"]`)
 }
 
-func TestTwoPeopleAtOnce(t *testing.T) {
-	t.Parallel()
-	portal, dana := startDesigning(t, twoServers)
-	omar := dana.join(portal, "omar")
-	dana.Wait(".person-avatar")
-
+// drawTogether has two people change a draft of twoServers, each seeing what the other selects and does.
+func drawTogether(dana, omar *canvasPage) {
+	dana.t.Helper()
 	omar.ClickAt(omar.grip("green"))
 	dana.Wait(".mark-person")
 	omar.rename("teal")
 	dana.Wait(card("teal"))
 	dana.dragIn("DBMS", dana.grip("teal"), "postgres")
 	omar.Wait(card("postgres"))
+}
+
+func TestTwoPeopleAtOnce(t *testing.T) {
+	t.Parallel()
+	portal, dana := startDesigning(t, twoServers)
+	omar := dana.join(portal, "omar")
+	dana.Wait(".person-avatar")
+
+	drawTogether(dana, omar)
 
 	dana.Click("#view-split")
 	omar.Click("#view-source")

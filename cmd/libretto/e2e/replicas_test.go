@@ -30,12 +30,7 @@ func TestPeopleOnTwoReplicasShareADraft(t *testing.T) {
 	dana.Wait(".person-avatar")
 	omar.Wait(".person-avatar")
 
-	omar.ClickAt(omar.grip("green"))
-	dana.Wait(".mark-person")
-	omar.rename("teal")
-	dana.Wait(card("teal"))
-	dana.dragIn("DBMS", dana.grip("teal"), "postgres")
-	omar.Wait(card("postgres"))
+	drawTogether(dana, omar)
 
 	omar.Go("/drafts")
 	dana.WaitGone(".person-avatar")

@@ -17,6 +17,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
 
+	"libretto/internal/pause"
 	"libretto/internal/target"
 )
 
@@ -97,10 +98,8 @@ func insist(ctx context.Context, step func() (done bool, err error)) error {
 		if done && err == nil || err != nil && (!target.CanRetry(err) || time.Since(start) > patience) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
+		if err := pause.For(ctx, 200*time.Millisecond); err != nil {
+			return err
 		}
 	}
 }

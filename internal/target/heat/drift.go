@@ -11,6 +11,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
+	"libretto/internal/pause"
 	"libretto/internal/target"
 )
 
@@ -65,11 +66,9 @@ func (d *driver) check(ctx context.Context, s target.Service, current *stack) ([
 			return nil, err
 		}
 	}
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 3*time.Second) {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+	for wait := 100 * time.Millisecond; ; wait = min(2*wait, 3*time.Second) {
+		if err := pause.For(ctx, wait); err != nil {
+			return nil, err
 		}
 		now, err := d.find(ctx, s)
 		switch {

@@ -155,8 +155,8 @@ func (s scope) resolve(v any) any {
 	return v
 }
 
-// Losses implements target.Driver.
-func (*driver) Losses(from, to *target.Translation) ([]target.Finding, error) {
+// compareStores returns what judge finds of each store of a translation, and what takes its place in the next.
+func compareStores(from, to *target.Translation, judge func(was, will store) (target.Finding, bool)) ([]target.Finding, error) {
 	before, err := stores(from)
 	if err != nil {
 		return nil, err
@@ -165,45 +165,36 @@ func (*driver) Losses(from, to *target.Translation) ([]target.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	var losses []target.Finding
+	var findings []target.Finding
 	for _, place := range sortedKeys(before) {
-		was, will := before[place], after[place]
+		if finding, found := judge(before[place], after[place]); found && before[place].copies > 0 {
+			findings = append(findings, finding)
+		}
+	}
+	return findings, nil
+}
+
+// Losses implements target.Driver.
+func (*driver) Losses(from, to *target.Translation) ([]target.Finding, error) {
+	return compareStores(from, to, func(was, will store) (target.Finding, bool) {
 		what := map[string]string{"OS::Nova::Server": "machine", "OS::Cinder::Volume": "disk", "OS::Swift::Container": "object store"}[was.kind]
 		changed := was.replacedFor(will)
 		loss := target.Finding{Node: was.node}
 		switch {
-		case was.copies == 0:
-			continue
 		case will.kind != was.kind:
 			loss.Message = fmt.Sprintf("This %s would be deleted, with all that is stored on it.", what)
 		case len(changed) > 0:
 			loss.Message = fmt.Sprintf("This %s would be made anew, and lose all that is stored on it, since this changes: %s.", what, prose.Name(strings.Join(changed, ", ")))
 		case will.copies < was.copies:
 			loss.Message = fmt.Sprintf("%d of the %d copies of this %s would be deleted, with all that is stored on them.", was.copies-will.copies, was.copies, what)
-		default:
-			continue
 		}
-		losses = append(losses, loss)
-	}
-	return losses, nil
+		return loss, loss.Message != ""
+	})
 }
 
 // Obstacles implements target.Driver.
 func (*driver) Obstacles(from, to *target.Translation) ([]target.Finding, error) {
-	before, err := stores(from)
-	if err != nil {
-		return nil, err
-	}
-	after, err := stores(to)
-	if err != nil {
-		return nil, err
-	}
-	var obstacles []target.Finding
-	for _, place := range sortedKeys(before) {
-		was, will := before[place], after[place]
-		if was.copies > 0 && will.size > 0 && will.size < was.size && len(was.replacedFor(will)) == 0 {
-			obstacles = append(obstacles, target.Shrunk(was.node))
-		}
-	}
-	return obstacles, nil
+	return compareStores(from, to, func(was, will store) (target.Finding, bool) {
+		return target.Shrunk(was.node), will.size > 0 && will.size < was.size && len(was.replacedFor(will)) == 0
+	})
 }

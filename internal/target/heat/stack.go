@@ -13,6 +13,7 @@ import (
 
 	"github.com/gophercloud/gophercloud/v2"
 
+	"libretto/internal/pause"
 	"libretto/internal/plan"
 	"libretto/internal/target"
 )
@@ -47,16 +48,14 @@ var errForeign = &target.Error{Message: "The cloud has a stack with this service
 // find returns a service's stack, or nil. Heat stores a stack and its tags one
 // after the other, so one that lacks them counts as foreign only if that lasts.
 func (d *driver) find(ctx context.Context, s target.Service) (*stack, error) {
-	const looks, pause = 4, 400 * time.Millisecond
+	const looks, wait = 4, 400 * time.Millisecond
 	for look := 1; ; look++ {
 		found, err := d.findOnce(ctx, s)
 		if !errors.Is(err, errForeign) || look == looks {
 			return found, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+		if err := pause.For(ctx, wait); err != nil {
+			return nil, err
 		}
 	}
 }
